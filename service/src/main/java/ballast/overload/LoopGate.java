@@ -24,6 +24,8 @@ final class LoopGate {
     private final long target;
     private boolean inTurn;
     private boolean shedding;
+    private boolean recovering;
+    private long lastTurn;
     private long turnStart;
     private long behindSince;
     private long behindUntil;
@@ -42,7 +44,10 @@ final class LoopGate {
             startTurn(now);
         }
         long turn = now - turnStart;
-        shedding |= longestTurn > 0 && turn > Math.max(longestTurn, TOLERATED_TURN) && now - behindSince > SUSTAINED;
+        shedding |= longestTurn > 0
+                && !recovering
+                && turn > Math.max(longestTurn, TOLERATED_TURN)
+                && now - behindSince > SUSTAINED;
         if (shedding && turn > target) {
             refusedAt = now;
             return false;
@@ -64,10 +69,14 @@ final class LoopGate {
     private void endTurn() {
         inTurn = false;
         long now = nanoTime.getAsLong();
-        if (now - turnStart > 2 * target) {
+        long turn = now - turnStart;
+        // A long turn that follows a shortened one is a second pause, not overload.
+        recovering = turn < 0.9 * lastTurn;
+        lastTurn = turn;
+        if (turn > 2 * target) {
             behindSince = longestTurn == 0 ? turnStart : behindSince;
             behindUntil = now;
-            longestTurn = Math.max(longestTurn, now - turnStart);
+            longestTurn = Math.max(longestTurn, turn);
         }
     }
 }
