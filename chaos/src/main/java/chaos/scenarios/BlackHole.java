@@ -11,10 +11,15 @@ import chaos.rig.Instance;
 import chaos.standins.Directory;
 import chaos.standins.Fault;
 import chaos.traffic.Answers;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 final class BlackHole extends Scenario {
+
+    // Light traffic on a slow upstream, so that even a cold JVM fails much sooner than its peers succeed.
+    private static final Duration UPSTREAM = millis(200);
+    private static final int PER_SECOND = 50;
 
     @Override
     protected Plan plan() {
@@ -34,8 +39,8 @@ final class BlackHole extends Scenario {
         List<Instance> fleet = new ArrayList<>(run.start(2));
         fleet.add(run.start("DIRECTORY_URL=" + broken.url()));
         Balancer balancer = run.balance(fleet);
-        run.directory().fault(Fault.delay(millis(80)));
-        broken.fault(Fault.delay(millis(80)));
+        run.directory().fault(Fault.delay(UPSTREAM));
+        broken.fault(Fault.delay(UPSTREAM));
         share(run, balancer);
 
         run.mark("one instance fails at once");
@@ -48,7 +53,7 @@ final class BlackHole extends Scenario {
 
         if (run.side() == Side.BALLAST) {
             // Its own refusals are immediate too, but it has requests in flight for the balancer to count.
-            broken.fault(Fault.queue(2, millis(80)));
+            broken.fault(Fault.queue(2, UPSTREAM));
             balancer.register(2, run.start("DIRECTORY_URL=" + broken.url(), "ballast.http.max-in-flight=2"));
             run.mark("one instance sheds past 2 in flight");
             run.note("times its fair share, for an instance that sheds below its peers' load", share(run, balancer));
@@ -57,7 +62,7 @@ final class BlackHole extends Scenario {
 
     private static double share(Run run, Balancer balancer) {
         double before = balancer.sentTo(2);
-        Answers answers = run.traffic("callers", 150, seconds(3), balancer.get("/v1/people/7/contacts"))
+        Answers answers = run.traffic("callers", PER_SECOND, seconds(5), balancer.get("/v1/people/7/contacts"))
                 .await();
         return 3 * (balancer.sentTo(2) - before) / answers.count();
     }

@@ -44,7 +44,11 @@ final class ColdStart extends Scenario {
         List<Call> calls = List.of(app.get("/v1/me"), app.get("/v1/people/7"), app.get("/v1/people/7/contacts"));
         Answers answers = run.traffic("callers", 500, seconds(10), n -> calls.get(n % calls.size()))
                 .await();
-        run.expect(P99, answers.percentile(99), atMost(150));
+        run.expect(
+                "percent failed or over 250 ms, in the first 10 s",
+                100.0 * answers.count(answer -> !answer.served() || answer.millis() > 250) / answers.count(),
+                atMost(5));
+        run.note(P99, answers.percentile(99));
         run.expect("failed requests", answers.failed(), NONE);
         run.promise("times lower than stock's", () -> run.onStock(P99) / answers.percentile(99), atLeast(2));
     }

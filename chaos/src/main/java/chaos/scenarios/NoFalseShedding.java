@@ -23,7 +23,11 @@ final class NoFalseShedding extends Scenario {
                         2,000 requests a second. Nothing may be refused.
                         """)
                 .fixedBy("The gates act on a backlog that keeps growing, never on latency or concurrency alone.")
-                .scaled("The service has one CPU here.", "-XX:ActiveProcessorCount=1")
+                .scaled(
+                        "The service has the one CPU and the heap of the smallest ECS task. With 600 requests in flight, the usual 384 MB would spend much of its time collecting.",
+                        "-XX:ActiveProcessorCount=1",
+                        "-Xms1104m",
+                        "-Xmx1104m")
                 .asInProduction()
                 .withoutBefore();
     }
@@ -36,6 +40,7 @@ final class NoFalseShedding extends Scenario {
         // Until the compiler has caught up, 2,000 a second is real overload on a slow machine.
         run.millisUntil(seconds(90), () -> run.capacity(slow, 16) >= 3000);
         run.directory().fault(Fault.delay(millis(300)));
+        run.millisUntil(seconds(30), () -> run.capacity(slow, 900) >= 2400);
         run.capacity(fast, 8);
         double rate = 0.7 * run.capacity(fast, 8);
         // Four in five are the fast kind. The slow kind costs less CPU, so this is a little under 70%.

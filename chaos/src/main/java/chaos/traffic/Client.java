@@ -76,8 +76,10 @@ public final class Client implements AutoCloseable {
         Duration from = Time.now().plusSeconds(1);
         Duration to = from.plusSeconds(1);
         return Objects.requireNonNull(Flux.range(0, callers)
-                .flatMap(caller -> Mono.defer(() -> send(call, 0, Time.now(), 0))
-                        .repeat(() -> Time.now().compareTo(to) < 0))
+                .flatMap(
+                        caller -> Mono.defer(() -> send(call, 0, Time.now(), 0))
+                                .repeat(() -> Time.now().compareTo(to) < 0),
+                        callers)
                 .filter(answer -> answer.served()
                         && answer.ended().compareTo(from) >= 0
                         && answer.ended().compareTo(to) < 0)
