@@ -9,7 +9,7 @@ final class Layers implements Benchmark {
 
     @Override
     public void run(Cores cores, BiConsumer<String, Table> show) {
-        Peer all = Peer.PLAIN.with("every layer");
+        Peer all = Peer.QUICK.with("every layer");
         List<Peer> peers = List.of(
                 all,
                 all.with("without the security chain", "spring.profiles.active=without-security"),

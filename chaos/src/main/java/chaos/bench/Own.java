@@ -23,7 +23,7 @@ final class Own implements Benchmark {
                 Subject subject = new Subject(
                         new Peer("this service", Build.SERVICE, upstreams.settings(file.settings())), cores)) {
             subject.identity().register(file);
-            List<Sample> routes = file.routes().stream().filter(Sample::ends).toList();
+            List<Sample> routes = file.finiteRoutes();
             subject.warmUp(routes.stream().map(subject.service()::call).toList(), CONNECTIONS);
 
             List<List<String>> rows =

@@ -21,6 +21,9 @@ record Peer(String name, Build build, List<String> options) {
             "-Dorg.apache.commons.logging.LogFactory=org.apache.commons.logging.impl.Log4jApiLogFactory");
     static final Peer FLOOR = new Peer("bare Reactor Netty", Build.FLOOR, List.of());
 
+    /** For comparing Ballast with itself, where its own warm-up would only lengthen the benchmark's. */
+    static final Peer QUICK = PLAIN.with(PLAIN.name(), "ballast.lifecycle.warm-up=0s");
+
     Peer with(String newName, String... more) {
         return new Peer(
                 newName, build, Stream.concat(options.stream(), Stream.of(more)).toList());

@@ -2,12 +2,12 @@ package chaos.bench;
 
 import chaos.report.Table;
 import chaos.standins.RoutesFile;
+import chaos.standins.Sample;
 import chaos.traffic.Answers;
 import chaos.traffic.Call;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -15,18 +15,16 @@ import java.util.stream.Stream;
 /** The three read routes on every build, with the same work on all but the floor. */
 final class Reads implements Benchmark {
 
-    /** The real jar comes first, while it still has the example. The ratios are to the first. */
-    private static final List<Peer> PEERS = Stream.of(
-                    Peer.BALLAST, Peer.PLAIN, Peer.MVC, Peer.MVC_TUNED, Peer.STOCK, Peer.FLAGS, Peer.FLOOR)
-            .skip(RoutesFile.load().upstreams().keySet().equals(Set.of("directory")) ? 0 : 1)
-            .toList();
+    private static final List<Peer> FIXTURES =
+            List.of(Peer.PLAIN, Peer.MVC, Peer.MVC_TUNED, Peer.STOCK, Peer.FLAGS, Peer.FLOOR);
 
     private static final List<String> ROUTES = List.of("/v1/me", "cached read", "upstream call");
     private static final Duration FIXED_RATE_FOR = Duration.ofSeconds(2);
 
     @Override
     public void run(Cores cores, BiConsumer<String, Table> show) {
-        try (Lineup lineup = new Lineup(cores, PEERS, Wrk.CONNECTIONS, Subject::reads)) {
+        List<Peer> peers = peers();
+        try (Lineup lineup = new Lineup(cores, peers, Wrk.CONNECTIONS, Subject::reads)) {
             List<Subject> all = lineup.subjects();
             all.forEach(Subject::checkReads);
             List<List<List<Wrk>>> routes = new ArrayList<>();
@@ -73,7 +71,7 @@ final class Reads implements Benchmark {
                                     all.get(at).service().residentMb(),
                                     all.get(at).secondsToReady())));
 
-            double rate = Spread.of(routes.get(2).get(PEERS.indexOf(Peer.MVC)), Wrk::perSecond)
+            double rate = Spread.of(routes.get(2).get(peers.indexOf(Peer.MVC)), Wrk::perSecond)
                             .median()
                     / 2;
             // The harness's own client must be warm, and its connections open, before it times anything.
@@ -97,6 +95,14 @@ final class Reads implements Benchmark {
                                             .mapToInt(run -> run.get(at).failed())
                                             .sum())));
         }
+    }
+
+    /** The real jar comes first, while it still serves the example. The ratios are to the first. */
+    private static List<Peer> peers() {
+        boolean example =
+                RoutesFile.load().routes().stream().map(Sample::path).toList().containsAll(Subject.READS.subList(1, 3));
+        return Stream.concat(example ? Stream.of(Peer.BALLAST) : Stream.empty(), FIXTURES.stream())
+                .toList();
     }
 
     /** An entry can expire once in a spell, and every caller may then miss it together. */

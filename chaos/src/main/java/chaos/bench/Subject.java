@@ -67,7 +67,7 @@ final class Subject extends Rig {
         return READS.stream().map(service::get).toList();
     }
 
-    /** Loads it until the compilers have had under 4% of the time for two rounds.  */
+    /** Loads it until the compilers have had under 4% of the time for two rounds. */
     Subject warmUp(List<Call> calls, int connections) {
         Duration start = Time.now();
         cores.favourCompiler(service);
@@ -115,12 +115,16 @@ final class Subject extends Rig {
 
     /** Open-loop traffic, timed from when each call was due. */
     Traffic traffic(double perSecond, Duration length, Call call) {
-        return new Traffic(client(), (int) Math.ceil(perSecond * length.toMillis() / 1000), length, n -> call);
+        return traffic(client(), perSecond, length, call);
     }
 
     /** The same over as many connections as wrk uses, so that a backlog waits here and not in a peer's heap. */
     Answers overFewConnections(double perSecond, Duration length, Call call) {
-        return new Traffic(fewConnections, (int) Math.ceil(perSecond * length.toSeconds()), length, n -> call).await();
+        return traffic(fewConnections, perSecond, length, call).await();
+    }
+
+    private static Traffic traffic(Client client, double perSecond, Duration length, Call call) {
+        return new Traffic(client, (int) Math.ceil(perSecond * length.toMillis() / 1000), length, n -> call);
     }
 
     Answers users(int users, int callsEach, Duration pause, Call call) {

@@ -23,7 +23,7 @@ final class Threads implements Benchmark {
 
     private static Table sweep(Cores cores, String setting, List<Integer> sizes, String path, int callers) {
         // A pool that is too small must show as slow, not as refusals.
-        Peer patient = Peer.PLAIN.with("", "ballast.overload.shedding=false");
+        Peer patient = Peer.QUICK.with("", "ballast.overload.shedding=false");
         List<Peer> peers = sizes.stream()
                 .map(size -> patient.with(setting + "=" + size, "ballast.threads." + setting + "=" + size))
                 .toList();

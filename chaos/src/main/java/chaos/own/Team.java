@@ -70,9 +70,8 @@ final class Team {
         return file.routes();
     }
 
-    /** Those whose replies end, and so can be counted and timed. */
     List<Sample> finiteRoutes() {
-        return file.routes().stream().filter(Sample::ends).toList();
+        return file.finiteRoutes();
     }
 
     /** Each of those in turn. */

@@ -31,6 +31,11 @@ public record RoutesFile(
         settings = Objects.requireNonNullElse(settings, Map.of());
     }
 
+    /** Those whose replies end, and so can be counted and timed. */
+    public List<Sample> finiteRoutes() {
+        return routes.stream().filter(Sample::ends).toList();
+    }
+
     /** Tests run in the service's folder, and everything else in the one above. */
     public static RoutesFile load() {
         Path here = Path.of("routes.yml");

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ballast.testing.TestService;
 import chaos.standins.RoutesFile;
-import chaos.standins.Sample;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -23,8 +22,7 @@ class ApplicationTest {
 
     @Test
     void servesEachRouteInItsRoutesFile() {
-        assertThat(RoutesFile.load().routes())
-                .filteredOn(Sample::ends)
+        assertThat(RoutesFile.load().finiteRoutes())
                 .allSatisfy(route -> assertThat(service.send(route).status()).isBetween(200, 299));
     }
 
