@@ -20,12 +20,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Redis as ElastiCache offers it: a cluster with replicas, behind TLS and credentials. */
 class ClusterTest {
 
     private static final int KEYS = 30;
+    private static final String DOCUMENTED_RIGHTS = "~* +get +set +del +eval +cluster|nodes +info";
 
     @TempDir
     Path folder;
@@ -41,22 +47,19 @@ class ClusterTest {
     void aPrimaryKilledUnderLoadCostsNoRequestAndNoStaleRead() throws Exception {
         Certificates certificate = Certificates.create(folder.resolve("redis.p12"), "ip:127.0.0.1");
         int tlsPort = formCluster(certificate.pem().toString());
-        List<String> settings = new ArrayList<>(certificate.bundle("redis", "truststore"));
-        settings.addAll(List.of(
-                "REDIS_URL=rediss://app:p%40ss@127.0.0.1:" + tlsPort,
-                "ballast.redis.cluster=true",
-                "ballast.redis.ssl-bundle=redis"));
-        try (FixtureService service =
-                Fixture.with(settings.toArray(String[]::new)).start()) {
-            AtomicInteger version = new AtomicInteger();
+        try (FixtureService service = start(certificate, "p%40ss", tlsPort, true)) {
+            AtomicInteger version = new AtomicInteger(36);
             Callable<Boolean> allCached = () -> {
-                // Each round writes every key, and reads each back twice. The second read should be a hit.
+                // Each round reads every key, writes it, and reads it back twice. Only one read should miss.
                 service.directory().reset();
                 int age = version.incrementAndGet();
                 IntStream.range(0, KEYS)
                         .parallel()
                         .mapToObj(key -> "/t/cached/" + key)
                         .forEach(path -> {
+                            assertThat(service.get(path).json().path("age").asInt())
+                                    .as("the last round's value, which a promoted replica must not undo")
+                                    .isEqualTo(age - 1);
                             assertThat(service.send("PUT", path, "{\"age\":" + age + "}")
                                             .status())
                                     .isEqualTo(200);
@@ -79,19 +82,47 @@ class ClusterTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"ip:127.0.0.1,wrong,WRONGPASS", "dns:elsewhere.test,p%40ss,subject alternative name"})
+    @ExtendWith(OutputCaptureExtension.class)
+    void aWrongPasswordOrHostNameIsLoggedAndCostsNoRequest(
+            String name, String password, String reason, CapturedOutput log) throws Exception {
+        Certificates certificate = Certificates.create(folder.resolve("redis.p12"), name);
+        int port = Listener.freePort();
+        RedisServer node = startNode(certificate.pem().toString(), port, "");
+        try (FixtureService service = start(certificate, password, port, false)) {
+            await().until(() -> log.getAll().matches("(?s).*Serving without Redis[^\\n]*" + reason + ".*"));
+            assertThat(service.get("/t/cached/7").status()).isEqualTo(200);
+            assertThat(node.cli("DBSIZE")).isEqualTo("0");
+        }
+    }
+
+    private static FixtureService start(Certificates certificate, String password, int port, boolean cluster) {
+        List<String> settings = new ArrayList<>(certificate.bundle("redis", "truststore"));
+        settings.addAll(List.of(
+                "REDIS_URL=rediss://app:" + password + "@127.0.0.1:" + port,
+                "ballast.redis.cluster=" + cluster,
+                "ballast.redis.ssl-bundle=redis"));
+        return Fixture.with(settings.toArray(String[]::new)).start();
+    }
+
+    private RedisServer startNode(String pem, int tlsPort, String more) {
+        List<String> arguments =
+                new ArrayList<>(List.of("--tls-cert-file", pem, "--tls-key-file", pem, "--tls-ca-cert-file", pem));
+        String options = "--tls-port %d --tls-auth-clients no --user app on >p@ss %s %s"
+                .formatted(tlsPort, DOCUMENTED_RIGHTS, more);
+        arguments.addAll(List.of(options.split(" ")));
+        RedisServer node = RedisServer.start(arguments.toArray(String[]::new));
+        nodes.add(node);
+        return node;
+    }
+
     /** Three primaries with a replica each. Returns the first one's TLS port. */
     private int formCluster(String pem) {
         List<Integer> ports = Stream.generate(Listener::freePort).limit(6).toList();
-        for (int port : ports) {
-            String options =
-                    ("--tls-port %d --cluster-port %d --cluster-enabled yes --cluster-node-timeout 2000 --tls-cluster yes"
-                                    + " --tls-replication yes --tls-auth-clients no --repl-diskless-sync-delay 0 --user app on >p@ss ~* +@all")
-                            .formatted(port, Listener.freePort());
-            List<String> arguments =
-                    new ArrayList<>(List.of("--tls-cert-file", pem, "--tls-key-file", pem, "--tls-ca-cert-file", pem));
-            arguments.addAll(List.of(options.split(" ")));
-            nodes.add(RedisServer.start(arguments.toArray(String[]::new)));
-        }
+        String options = " --cluster-enabled yes --cluster-node-timeout 2000 --tls-cluster yes --tls-replication yes"
+                + " --repl-diskless-sync-delay 0";
+        ports.forEach(port -> startNode(pem, port, "--cluster-port " + Listener.freePort() + options));
         List<String> create = new ArrayList<>(List.of("redis-cli", "--tls", "--cacert", pem, "--cluster", "create"));
         ports.forEach(port -> create.add("127.0.0.1:" + port));
         create.addAll(List.of("--cluster-replicas", "1", "--cluster-yes"));

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
 class GuardsTest {
@@ -81,11 +82,16 @@ class GuardsTest {
         assertThat(service.get("/t/via/directory/7").status()).isEqualTo(200);
         assertThat(service.directory().lastHeaders().getInt("X-Request-Timeout-Ms"))
                 .isBetween(1, 2000);
-        assertThat(service.get("/t/via/directory/7", "X-Request-Timeout-Ms: 900")
+        // The first try takes 300 ms to fail, so its retry has that much less.
+        service.directory()
+                .fault(((Fault) (request, response, normal) -> Mono.delay(Duration.ofMillis(300))
+                                .then(Fault.reset().apply(request, response, normal)))
+                        .first(1));
+        assertThat(service.get("/t/via/directory/7", "X-Request-Timeout-Ms: 1900")
                         .status())
                 .isEqualTo(200);
         assertThat(service.directory().lastHeaders().getInt("X-Request-Timeout-Ms"))
-                .isBetween(1, 900);
+                .isBetween(100, 1600);
     }
 
     @Test
