@@ -38,9 +38,15 @@ final class NoFalseShedding extends Scenario {
         Call fast = app.get("/work/compute-inline?millis=1");
         Call slow = app.get("/work/other");
         // Until the compiler has caught up, 2,000 a second is real overload on a slow machine.
-        run.millisUntil(seconds(90), () -> run.capacity(slow, 16) >= 3000);
+        run.require(
+                "ms to reach 3,000 a second",
+                run.millisUntil(seconds(90), () -> run.capacity(slow, 16) >= 3000),
+                atLeast(0));
         run.directory().fault(Fault.delay(millis(300)));
-        run.millisUntil(seconds(30), () -> run.capacity(slow, 900) >= 2400);
+        run.require(
+                "ms to reach 2,200 a second on the slow upstream",
+                run.millisUntil(seconds(60), () -> run.capacity(slow, 900) >= 2200),
+                atLeast(0));
         run.capacity(fast, 8);
         double rate = 0.7 * run.capacity(fast, 8);
         // Four in five are the fast kind. The slow kind costs less CPU, so this is a little under 70%.
