@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 final class Headline implements Benchmark {
 
     private static final Duration STEP = Duration.ofSeconds(5);
-    private static final int BISECTIONS = 4;
+    private static final double PRECISION = 1.05;
 
     @Override
     public void run(Cores cores, BiConsumer<String, Table> show) {
@@ -43,13 +43,17 @@ final class Headline implements Benchmark {
             double saturated =
                     Wrk.load(subject.service(), call, connections, STEP).perSecond();
 
+            // The harness's own client must be warm, and its connections open, before it judges a rate.
+            for (int quarters = 1; quarters <= 3; quarters++) {
+                subject.traffic(saturated * quarters / 4, STEP, call).await();
+            }
             double held = 0;
             double missed = saturated * 1.25;
             while (sustains(subject, call, missed)) {
                 held = missed;
                 missed *= 1.25;
             }
-            for (int step = 0; step < BISECTIONS || (held == 0 && missed > 1); step++) {
+            while (missed > 1 && missed > held * PRECISION) {
                 double rate = held == 0 ? missed * 0.7 : (held + missed) / 2;
                 // Two tries, so that one hiccup of the machine does not decide.
                 if (IntStream.range(0, 2).anyMatch(attempt -> sustains(subject, call, rate))) {

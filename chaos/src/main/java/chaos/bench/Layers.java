@@ -13,9 +13,9 @@ final class Layers implements Benchmark {
         List<Peer> peers = List.of(
                 all,
                 all.with("without the security chain", "spring.profiles.active=without-security"),
-                all.with("without tracing", "spring.profiles.active=without-tracing"),
+                all.with("without spans", "spring.profiles.active=without-tracing"),
                 all.with("without request metrics", "management.metrics.enable.http=false"),
-                all.with("with a plain WebClient", "spring.profiles.active=without-resilience"),
+                all.with("without the upstream's guards and telemetry", "spring.profiles.active=without-resilience"),
                 all.with("without shedding", "ballast.overload.shedding=false"),
                 all.with("with a bounded JSON pool", "ballast.json.recycled-buffers=64"));
         show.accept(

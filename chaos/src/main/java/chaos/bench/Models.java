@@ -86,8 +86,11 @@ final class Models implements Benchmark {
     }
 
     private static Table users(Cores cores) {
-        List<Peer> peers = List.of(
-                Peer.MVC.with("MVC, 200 threads", "spring.threads.virtual.enabled=false"), Peer.MVC, Peer.PLAIN);
+        // Tomcat's buffers for this many connections do not fit in the usual heap.
+        List<Peer> peers = Stream.of(
+                        Peer.MVC.with("MVC, 200 threads", "spring.threads.virtual.enabled=false"), Peer.MVC, Peer.PLAIN)
+                .map(peer -> peer.with(peer.name(), "-Xms2g", "-Xmx2g"))
+                .toList();
         try (Lineup lineup = new Lineup(
                 cores,
                 peers,

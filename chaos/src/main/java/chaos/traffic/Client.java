@@ -60,16 +60,21 @@ public final class Client implements AutoCloseable {
                 send(call, 0, Time.now(), Integer.MAX_VALUE).block());
     }
 
-    /** Callers who each wait for their reply, after a pause of one to two times the given length. */
+    /** Callers who each wait for their reply, and then pause for one to two times the given length. */
     public Answers users(int users, int callsEach, Duration pause, Call call) {
-        Mono<Answer> one = Mono.defer(() -> Mono.delay(
-                        pause.multipliedBy(ThreadLocalRandom.current().nextLong(100, 200))
-                                .dividedBy(100)))
-                .then(Mono.defer(() -> send(call, 0, Time.now(), 0)));
+        Mono<Answer> one = Mono.defer(() -> send(call, 0, Time.now(), 0));
+        // They join over two pauses, so that the first calls are no burst.
+        Flux<Answer> user =
+                after(pause, 0).then(one).concatWith(after(pause, 1).then(one).repeat(callsEach - 2));
         return new Answers(Objects.requireNonNull(Flux.range(0, users)
-                .flatMap(user -> one.repeat(callsEach - 1), users)
+                .flatMap(number -> user, users)
                 .collectList()
                 .block()));
+    }
+
+    private static Mono<Long> after(Duration pause, double atLeastTimes) {
+        return Mono.defer(() -> Mono.delay(Duration.ofNanos(
+                (long) (pause.toNanos() * ThreadLocalRandom.current().nextDouble(atLeastTimes, 2)))));
     }
 
     public double capacity(Call call, int callers) {

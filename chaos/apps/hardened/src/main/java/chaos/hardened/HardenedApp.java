@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Profile;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Mono;
 
@@ -21,6 +22,7 @@ public class HardenedApp {
     }
 
     @Bean
+    @Profile("!without-resilience")
     WebClient directory(Upstreams upstreams) {
         return upstreams.webClient("directory");
     }

@@ -1,18 +1,21 @@
 package chaos.hardened;
 
+import ballast.threads.RequestLoops;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.api.trace.TracerProvider;
 import java.util.List;
 import org.springframework.beans.factory.annotation.Value;
-import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.http.codec.CodecCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Profile;
 import org.springframework.core.annotation.Order;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.security.web.server.MatcherSecurityWebFilterChain;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatchers;
 import org.springframework.web.reactive.function.client.WebClient;
+import reactor.netty.http.client.HttpClient;
 
 /** Each profile takes one layer out, for the layers benchmark. The product has no such switches. */
 @Configuration(proxyBeanMethods = false)
@@ -33,14 +36,15 @@ class WithoutLayers {
         return TracerProvider.noop().get("none");
     }
 
-    @Bean
+    /** On the same loops and codecs as Ballast's, so that only the guards and their telemetry differ. */
+    @Bean("directory")
     @Profile("without-resilience")
-    static BeanPostProcessor plainClient(@Value("${DIRECTORY_URL}") String url) {
-        return new BeanPostProcessor() {
-            @Override
-            public Object postProcessAfterInitialization(Object bean, String name) {
-                return name.equals("directory") ? WebClient.create(url) : bean;
-            }
-        };
+    WebClient plainClient(@Value("${DIRECTORY_URL}") String url, RequestLoops loops, List<CodecCustomizer> codecs) {
+        return WebClient.builder()
+                .baseUrl(url)
+                .clientConnector(
+                        new ReactorClientHttpConnector(HttpClient.create().runOn(loops.resources())))
+                .codecs(configurer -> codecs.forEach(customizer -> customizer.customize(configurer)))
+                .build();
     }
 }
