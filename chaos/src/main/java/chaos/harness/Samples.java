@@ -36,6 +36,11 @@ public final class Samples {
         return first == null ? Double.NaN : now() - first.getValue();
     }
 
+    /** The lowest reading between two moments. */
+    public double min(Duration from, Duration to) {
+        return readings.subMap(from, to).values().stream().min(Double::compare).orElse(Double.NaN);
+    }
+
     public double max() {
         return readings.values().stream().max(Double::compare).orElse(Double.NaN);
     }

@@ -51,7 +51,9 @@ final class Soak extends Scenario {
         Traffic callers = run.traffic("callers", 150, length, ledger::call);
         Samples resident = run.watch("resident memory", "MB", app::residentMb);
         run.watch("direct memory", "MB", () -> app.vitals().directMb());
-        run.watch("descriptors", "open", () -> app.vitals().descriptors());
+        Samples descriptors =
+                run.watch("descriptors", "open", () -> app.vitals().descriptors());
+        Duration middle = Time.now().plus(length.dividedBy(2));
 
         List<Map.Entry<String, Runnable>> faults =
                 new ArrayList<>(Faults.of(run, app).entrySet());
@@ -94,7 +96,12 @@ final class Soak extends Scenario {
         run.expect("MB of heap gained", late.heapMb() - early.heapMb(), atMost(10));
         run.expect("MB of direct memory gained", late.directMb() - early.directMb(), atMost(10));
         run.expect("threads gained", late.threads() - early.threads(), atMost(10));
-        run.expect("descriptors gained", late.descriptors() - early.descriptors(), atMost(50));
+        // Callers keep a fault's extra connections for a minute, so only the troughs show a leak.
+        run.expect(
+                "descriptors gained",
+                descriptors.min(middle.plus(length.dividedBy(6)), Time.now())
+                        - descriptors.min(middle.minus(length.dividedBy(3)), middle),
+                atMost(50));
         run.expect(
                 "percent more series in the last third",
                 100.0 * app.metrics().seriesCount() / earlySeries - 100,
