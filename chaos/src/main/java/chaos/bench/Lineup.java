@@ -24,6 +24,8 @@ final class Lineup implements AutoCloseable {
             subjects.add(subject);
             subject.warmUp(warmUpCalls.apply(subject), connections);
         }
+        // While they waited, connections and tokens expired. Meeting that for the first time discards compiled code.
+        subjects.forEach(subject -> subject.warmUp(warmUpCalls.apply(subject), connections));
     }
 
     private Lineup(List<Subject> subjects, int connections) {
