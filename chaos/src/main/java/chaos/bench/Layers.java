@@ -1,11 +1,17 @@
 package chaos.bench;
 
 import chaos.report.Table;
+import chaos.traffic.Call;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** What each layer costs: the upstream call with that one layer taken out. The fixture's profiles do the taking. */
 final class Layers implements Benchmark {
+
+    // Most layers cost less than three spells can tell apart.
+    private static final int REPEATS = 11;
 
     @Override
     public void run(Cores cores, BiConsumer<String, Table> show) {
@@ -18,13 +24,16 @@ final class Layers implements Benchmark {
                 all.with("without the upstream's guards and telemetry", "spring.profiles.active=without-resilience"),
                 all.with("without shedding", "ballast.overload.shedding=false"),
                 all.with("with a bounded JSON pool", "ballast.json.recycled-buffers=64"));
-        show.accept(
-                "CPU microseconds per request",
-                Lineup.cpuOf(
-                        cores,
-                        peers,
-                        Wrk.CONNECTIONS,
-                        "upstream call",
-                        subject -> subject.reads().get(2)));
+        Function<Subject, Call> call = subject -> subject.reads().get(2);
+        try (Lineup lineup = new Lineup(cores, peers, Wrk.CONNECTIONS, call.andThen(List::of))) {
+            List<Double> before = lineup.kilobytesAllocated();
+            List<List<Wrk>> spells = lineup.measure(call, 200, REPEATS);
+            List<Double> allocated = lineup.kilobytesEach(before, spells);
+            show.accept(
+                    "Per upstream call",
+                    lineup.table(
+                            List.of("CPU microseconds", "kB allocated"),
+                            at -> Stream.of(Spread.of(spells.get(at), Wrk::cpuMicros), allocated.get(at))));
+        }
     }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Peers that are all running and warm, so that they can be measured in turn and share whatever noise there is. */
@@ -60,15 +61,32 @@ final class Lineup implements AutoCloseable {
 
     /** The repeats for each subject, in their order. */
     List<List<Wrk>> measure(Function<Subject, Call> call, int status) {
+        return measure(call, status, REPEATS);
+    }
+
+    List<List<Wrk>> measure(Function<Subject, Call> call, int status, int repeats) {
         List<List<Wrk>> spells = Stream.<List<Wrk>>generate(ArrayList::new)
                 .limit(subjects.size())
                 .toList();
-        for (int repeat = 0; repeat < REPEATS; repeat++) {
+        for (int repeat = 0; repeat < repeats; repeat++) {
             for (int at = 0; at < subjects.size(); at++) {
                 spells.get(at).add(subjects.get(at).measure(call.apply(subjects.get(at)), status, connections));
             }
         }
         return spells;
+    }
+
+    List<Double> kilobytesAllocated() {
+        return subjects.stream().map(Subject::kilobytesAllocated).toList();
+    }
+
+    /** What each subject has allocated since that reading, per request of its spells. */
+    List<Double> kilobytesEach(List<Double> before, List<List<Wrk>> spells) {
+        List<Double> after = kilobytesAllocated();
+        return IntStream.range(0, subjects.size())
+                .mapToObj(at -> (after.get(at) - before.get(at))
+                        / spells.get(at).stream().mapToLong(Wrk::requests).sum())
+                .toList();
     }
 
     /** A row for each subject, with a cell for each heading. */

@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The three read routes on every build, with the same work on all but the floor. */
@@ -30,19 +29,13 @@ final class Reads implements Benchmark {
             List<List<List<Wrk>>> routes = new ArrayList<>();
             List<List<Double>> allocated = new ArrayList<>();
             for (String route : Subject.READS) {
-                List<Double> before =
-                        all.stream().map(Subject::kilobytesAllocated).toList();
+                List<Double> before = lineup.kilobytesAllocated();
                 all.forEach(subject -> subject.directory().reset());
                 List<List<Wrk>> spells =
                         lineup.measure(subject -> subject.service().get(route), 200);
                 all.forEach(Reads::requireCacheHits);
                 routes.add(spells);
-                allocated.add(IntStream.range(0, all.size())
-                        .mapToObj(at -> (all.get(at).kilobytesAllocated() - before.get(at))
-                                / spells.get(at).stream()
-                                        .mapToLong(Wrk::requests)
-                                        .sum())
-                        .toList());
+                allocated.add(lineup.kilobytesEach(before, spells));
             }
             all.forEach(Subject::checkReads);
 
