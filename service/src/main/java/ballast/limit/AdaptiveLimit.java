@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * So a rise with a growing backlog starts a {@link Probe}. If that finds queueing, the route is saturated, and the limit
  * follows Little's law. If not, the new latency is the route's own. Times are in seconds.
  */
-final class AdaptiveLimit {
+final class AdaptiveLimit implements Server {
     // Enough traffic to keep measuring by.
     static final int MIN_LIMIT = 2;
     // Short enough to act within a second, with enough replies for a mean to say something.
@@ -25,14 +25,10 @@ final class AdaptiveLimit {
     private static final double MIN_GRACE = 0.25;
     // Saturation shows within this on a route of up to half a second.
     private static final double MAX_HOLD = 1.25;
-    // How long a saturated route's limit may go unused before it is lifted.
-    private static final double LIFT_AFTER = 1;
     // A saturated route's baseline is checked after this many of its latencies, which costs about 2% of its throughput.
     private static final int LATENCIES_BETWEEN_PROBES = 20;
-    // This many windows in a row with no queueing, or with much less throughput, show that the limit is the bottleneck.
-    private static final int WINDOWS_TO_LIFT = 3;
-    // A route that keeps up with more load for this many windows in a row has shown that it can.
-    private static final int WINDOWS_TO_ACCEPT_LOAD = 10;
+    // A route that keeps up with more load for this long has shown that it can.
+    private static final double ACCEPT_LOAD_AFTER = 1;
     // What other routes may have left in a shared queue when a probe's cohort joins it.
     private static final double MAX_RESIDUAL_WAIT = 0.8;
 
@@ -43,14 +39,13 @@ final class AdaptiveLimit {
     private LatencyWindow window = new LatencyWindow(0);
     private LatencyWindow lastWindow = window;
     private @Nullable Probe probe;
-    private boolean saturated;
+    private @Nullable Saturation saturation;
     private boolean settling;
+    private boolean givenUp;
+    private double servedAt;
     private int inFlight;
     private int inFlightBefore;
-    private int quickWindows;
-    private int steadyWindows;
-    private int poorWindows;
-    private double peakRate;
+    private double keepingUpSince;
     private double rate;
     private double reachedAt = Double.NEGATIVE_INFINITY;
     private double probedAt = Double.NEGATIVE_INFINITY;
@@ -61,18 +56,30 @@ final class AdaptiveLimit {
     }
 
     /** Whether more concurrency is known to add only latency. */
-    boolean isSaturated() {
-        return saturated;
+    @Override
+    public boolean isSaturated() {
+        return saturation != null;
     }
 
-    /** The most that the route can be expected to serve in a second. Just after a probe, its rate reads low. */
-    double maxRate() {
-        return isSaturated() ? 1.5 * Math.max(rate, load.throughput()) : Double.POSITIVE_INFINITY;
+    @Override
+    public boolean mayBeOverloaded() {
+        return isSaturated() || load.hasRisen() || givenUp;
+    }
+
+    /** Just after a probe, the route's rate reads low. */
+    @Override
+    public double maxRate() {
+        return saturation == null ? Double.POSITIVE_INFINITY : 1.5 * Math.max(saturation.capacity(), load.throughput());
+    }
+
+    @Override
+    public int inProgress() {
+        return inFlight;
     }
 
     /** How long requests may be held back before they are let in regardless. For good, if there is any sign of saturation. */
     double maxHold(double now) {
-        if (saturated
+        if (isSaturated()
                 || probe != null
                 || now - probedAt < MAX_HOLD
                 || (lastWindow.servedCount() > 0 && lastWindow.mean() - lastWindow.noise() > baseline.goal())) {
@@ -97,10 +104,11 @@ final class AdaptiveLimit {
         while (!counted.isEmpty() && now - counted.getFirst().admittedAt > life) {
             counted.removeFirst();
         }
-        saturated &= now - reachedAt < LIFT_AFTER + baseline.goal();
-        peakRate = saturated ? peakRate : 0;
-        double limit = saturated
-                ? Math.max(MIN_LIMIT, rate * baseline.goal()) * (quickWindows > 0 ? 1.25 : 1)
+        if (saturation != null && saturation.isOver(now - reachedAt)) {
+            saturation = null;
+        }
+        double limit = saturation != null
+                ? saturation.limit()
                 : priority == Priority.SHEDDABLE
                         ? Math.max(MIN_OPEN_RATE / 2, 1.2 * load.throughput()) * life
                         : Math.max(MIN_OPEN_RATE, 2 * load.throughput()) * life;
@@ -124,10 +132,12 @@ final class AdaptiveLimit {
     void release(Permit permit, RouteLimiter.Result reported, double latency, double now) {
         inFlight--;
         counted.remove(permit);
-        // A caller that leaves before a slow reply would have come says nothing about load.
-        RouteLimiter.Result result = reported == RouteLimiter.Result.ABANDONED && latency < baseline.tooSlow()
-                ? RouteLimiter.Result.FAILED
-                : reported;
+        // While others are served, a caller that leaves before a slow reply would have come says nothing about load.
+        boolean hasty = latency < baseline.tooSlow() && now - servedAt < MAX_WINDOW / 2;
+        RouteLimiter.Result result =
+                reported == RouteLimiter.Result.ABANDONED && hasty ? RouteLimiter.Result.FAILED : reported;
+        servedAt = result == RouteLimiter.Result.SERVED ? now : servedAt;
+        givenUp |= result == RouteLimiter.Result.ABANDONED;
         if (probe != null) {
             probe.ended(permit, result, latency, now);
             return;
@@ -157,41 +167,35 @@ final class AdaptiveLimit {
             return;
         }
         lastWindow = closed;
+        givenUp = closed.abandonedCount() > 0;
         double measured = closed.throughput(now);
         double throughput = Math.min(measured, closed.littleThroughput());
         boolean reached = reachedAt >= closed.start;
         load.closeWindow(throughput, inFlight / closed.mean(), now - closed.start, reached);
-        boolean keptUp =
-                !reached && inFlight <= inFlightBefore + closed.servedCount() / 10 + 1 && closed.abandonedCount() == 0;
-        steadyWindows = keptUp ? steadyWindows + 1 : 0;
-        if (steadyWindows >= WINDOWS_TO_ACCEPT_LOAD && load.hasRisen()) {
+        if (reached || !load.hasRisen() || closed.mean() - closed.noise() > baseline.latency() + baseline.allowance() / 2) {
+            keepingUpSince = now;
+        } else if (now - keepingUpSince > ACCEPT_LOAD_AFTER) {
             load.accept();
         }
+        boolean saturated = isSaturated();
         boolean moreLoad = load.hasRisen() || (saturated && reached);
-        boolean quick = closed.mean() < baseline.latency() + baseline.allowance() / 4;
-        quickWindows = quick ? quickWindows + 1 : 0;
-        rate = quick ? Math.max(rate, throughput) : (rate + measured) / 2;
+        if (saturation != null) {
+            saturation.record(throughput, closed.mean(), now);
+        }
         if (!baseline.isKnown()) {
             baseline.set(closed);
-        }
-        if (saturated && reached && limitCostsThroughput()) {
-            // It doubles from here, and not from what the route served before.
-            load.capAt(rate);
-            saturated = false;
-            if (!quick) {
-                baseline.set(closed);
-            }
-            return;
         }
         // A saturated route's limit already falls as its latency rises.
         double tolerated = (saturated ? 4 : moreLoad && baseline.latency() < MIN_GRACE ? 1 : 2) * baseline.allowance();
         boolean slow = closed.mean() - closed.noise() > baseline.latency() + tolerated;
+        boolean swamped = slowdown.isSwamped(measured, closed.servedCount(), inFlight - inFlightBefore);
         boolean tooLong = slowdown.needsProbe(slow, closed.mean(), measured, inFlight, reached, now);
         if (!slow) {
             followBaseline(closed, now);
         } else if (!reached && inFlight <= inFlightBefore + closed.servedCount() / 10 && closed.abandonedCount() == 0) {
             baseline.widen(closed);
-        } else if (closed.abandonedCount() > closed.servedCount() / 10 + 1) {
+        } else if (swamped || closed.abandonedCount() > closed.servedCount() / 10 + 1) {
+            givenUp = true;
             startProbe(throughput, Double.POSITIVE_INFINITY, now);
         } else if (moreLoad) {
             startProbe(throughput, baseline.latency() + MAX_RESIDUAL_WAIT, now);
@@ -201,22 +205,15 @@ final class AdaptiveLimit {
         }
     }
 
-    /** Latency that has another cause, such as a busy CPU, would otherwise take the limit down window after window. */
-    private boolean limitCostsThroughput() {
-        peakRate = Math.max(rate, 0.98 * peakRate);
-        poorWindows = rate < 0.55 * peakRate ? poorWindows + 1 : 0;
-        return Math.max(quickWindows, poorWindows) >= WINDOWS_TO_LIFT;
-    }
-
     /** A saturated route always has a queue in its latency, so only a probe can check its baseline. */
     private void followBaseline(LatencyWindow closed, double now) {
-        if (!saturated || closed.mean() < baseline.latency()) {
+        if (!isSaturated() || closed.mean() < baseline.latency()) {
             baseline.follow(closed);
         }
-        if (saturated
+        if (saturation != null
                 && now - probedAt > LATENCIES_BETWEEN_PROBES * baseline.goal()
                 && baseline.latency() > baseline.allowance()) {
-            startProbe(rate, baseline.tooSlow(), now);
+            startProbe(saturation.capacity(), baseline.tooSlow(), now);
         }
     }
 
@@ -233,7 +230,7 @@ final class AdaptiveLimit {
     /** It admits a little less than the route would have in flight at the given latency. */
     private void startProbe(double throughput, double latency, double toBeat, double now) {
         // One window's throughput can be far too low, as when its replies come in a batch.
-        rate = saturated ? Math.max(throughput, rate / 2) : throughput;
+        rate = saturation != null ? Math.max(throughput, saturation.capacity() / 2) : throughput;
         probe = new Probe(0.8 * rate * latency, inFlight, lastWindow, toBeat, baseline, now);
     }
 
@@ -246,13 +243,13 @@ final class AdaptiveLimit {
         probedAt = now;
         settling = true;
         reachedAt = now;
-        quickWindows = 0;
         slowdown.probed();
         openWindow(now);
         if (cohort.servedCount() == 0) {
             load.capAt(rate);
             return;
         }
+        boolean saturated = isSaturated();
         boolean fell = running.foundQueue() || (lastWindow.servedCount() > 0 && cohort.isQuickerThan(lastWindow, 0));
         if (fell && cohort.mean() + cohort.noise() < 0.9 * baseline.latency()) {
             // The baseline itself was measured with a queue in it.
@@ -268,6 +265,9 @@ final class AdaptiveLimit {
                 slowdown.explained(now);
                 load.accept();
             }
+        }
+        if (saturated) {
+            saturation = new Saturation(baseline, rate, now);
         }
     }
 }

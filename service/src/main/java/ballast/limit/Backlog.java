@@ -35,9 +35,9 @@ final class Backlog<W extends Waiter> {
         return null;
     }
 
-    void shed(long now, boolean saturated, double maxRate) {
+    void shed(long now, Server server) {
         for (SheddingQueue<W> queue : queues.values()) {
-            queue.shed(now, saturated, maxRate);
+            queue.shed(now, server);
         }
     }
 }

@@ -26,6 +26,28 @@ public final class LoopLimiter {
     private long turnStart;
     private long cost = LEAST_COST;
 
+    private final Server loop = new Server() {
+        @Override
+        public boolean isSaturated() {
+            return true;
+        }
+
+        @Override
+        public boolean mayBeOverloaded() {
+            return true;
+        }
+
+        @Override
+        public double maxRate() {
+            return 1e9 / cost;
+        }
+
+        @Override
+        public int inProgress() {
+            return 0;
+        }
+    };
+
     /** @param afterSockets runs a task once the loop has next been through the sockets that are ready */
     public LoopLimiter(Duration queueTarget, int maxWaiting, LongSupplier nanoTime, Executor afterSockets) {
         this.nanoTime = nanoTime;
@@ -54,7 +76,7 @@ public final class LoopLimiter {
 
     public void enqueue(Ticket ticket) {
         long now = nanoTime.getAsLong();
-        backlog.shed(now, true, 1e9 / cost);
+        backlog.shed(now, loop);
         backlog.of(ticket.priority()).add(ticket, now);
     }
 
@@ -64,10 +86,10 @@ public final class LoopLimiter {
 
     private void endTurn() {
         long start = nanoTime.getAsLong();
-        backlog.shed(start, true, 1e9 / cost);
+        backlog.shed(start, loop);
         long now = start;
         for (Priority next = backlog.next(); next != null && now - start < slice; next = backlog.next()) {
-            backlog.of(next).serve().admit();
+            backlog.of(next).serve(now, loop).admit();
             long took = nanoTime.getAsLong() - now;
             // Clipped, so that a pause of the JVM is not taken for the cost of every request.
             cost += (Math.clamp(took, LEAST_COST, 4 * cost) - cost) / 16;

@@ -91,12 +91,12 @@ public final class RouteLimiter {
     private void dispatch(long now) {
         Priority next = backlog.next();
         for (; next != null && mayAdmit(next, now); next = backlog.next()) {
-            Ticket ticket = backlog.of(next).serve();
+            Ticket ticket = backlog.of(next).serve(now, limit);
             grant(ticket, now);
             ticket.admit();
         }
         if (next != null) {
-            backlog.shed(now, limit.isSaturated(), limit.maxRate());
+            backlog.shed(now, limit);
             if (!ticking) {
                 ticking = true;
                 afterTick.accept(this::tick);

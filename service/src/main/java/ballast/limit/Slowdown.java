@@ -22,6 +22,11 @@ final class Slowdown {
         this.baseline = baseline;
     }
 
+    /** Whether replies come at a steady rate, and requests three times as fast. */
+    boolean isSwamped(double throughput, int served, int growth) {
+        return Math.abs(throughput / lastThroughput - 1) < 0.2 && growth > 2 * served;
+    }
+
     /** To be told of every window. */
     boolean needsProbe(boolean slow, double latency, double throughput, int inFlight, boolean heldBack, double now) {
         // After a step in latency, throughput would be on its way back.

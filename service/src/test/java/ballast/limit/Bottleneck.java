@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Random;
 import java.util.function.DoubleSupplier;
 import java.util.function.DoubleUnaryOperator;
 
@@ -21,6 +22,19 @@ interface Bottleneck {
             time.after(end - time.now(), done);
             return () -> {};
         };
+    }
+
+    /** One core of a busy machine. It runs at two speeds in turn, and stops for 150 ms every few seconds. */
+    static Bottleneck noisyCore(SimulatedTime time, Random random, int capacity) {
+        return workers(
+                time,
+                1,
+                () -> random.nextInt(4 * capacity) == 0 ? 0.15 : (time.now() % 1.7 < 0.4 ? 1.6 : 0.82) / capacity);
+    }
+
+    /** This one, and then the next. */
+    default Bottleneck then(Bottleneck next) {
+        return done -> start(() -> next.start(done));
     }
 
     /** Takes any number at once, with a latency that depends only on the time. */

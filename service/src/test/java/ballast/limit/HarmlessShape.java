@@ -62,6 +62,17 @@ record HarmlessShape(String name, DoubleUnaryOperator rateAt, BiFunction<Simulat
                             (time, random) ->
                                     Bottleneck.workers(time, capacity / 25, () -> random.nextDouble(0.01, 0.07)),
                     "a shared core", (time, _) -> new Bottleneck.SharedCore(time, 1.0 / capacity)));
+            for (double latency : new double[] {0.01, 0.3}) {
+                all.add(new HarmlessShape(
+                        "rising to 60%% of a noisy core for %d/s, behind %.2f s".formatted(capacity, latency),
+                        at -> capacity * Math.min(0.6, 0.12 * Math.ceil(at)),
+                        (time, random) -> Bottleneck.unlimited(time, _ -> latency)
+                                .then(Bottleneck.noisyCore(time, random, capacity))));
+            }
+            all.add(new HarmlessShape(
+                    "a cold JVM that will do %d/s, at 30%%".formatted(capacity),
+                    _ -> 0.3 * capacity,
+                    (time, _) -> Bottleneck.workers(time, 1, () -> (1 + 9 * Math.exp(-time.now())) / capacity)));
             kinds.forEach((kind, bottleneck) -> {
                 String name = "%s for %d/s, ".formatted(kind, capacity);
                 all.add(new HarmlessShape(name + "at 80%", _ -> 0.8 * capacity, bottleneck));

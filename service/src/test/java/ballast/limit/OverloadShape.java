@@ -18,7 +18,9 @@ record OverloadShape(Kind kind, int capacity, double multiple, double patience, 
         FAST_UPSTREAM(0.02),
         UNEVEN_UPSTREAM(0.04),
         SLOW_UPSTREAM(0.2),
-        SHARED_CORE(0);
+        SHARED_CORE(0),
+        // Its stalls are its own latency.
+        NOISY_CORE(0.15);
 
         final double latency;
 
@@ -54,6 +56,7 @@ record OverloadShape(Kind kind, int capacity, double multiple, double patience, 
             case FAST_UPSTREAM, SLOW_UPSTREAM -> Bottleneck.workers(time, workers, () -> kind.latency);
             case UNEVEN_UPSTREAM -> Bottleneck.workers(time, workers, () -> kind.latency * random.nextDouble(0.2, 1.8));
             case SHARED_CORE -> new Bottleneck.SharedCore(time, 1.0 / capacity);
+            case NOISY_CORE -> Bottleneck.noisyCore(time, random, capacity);
         };
         List<Request> sent = new Callers(
                         "caller",

@@ -25,9 +25,10 @@ class SimulationTest {
     static Stream<Arguments> groups() {
         return Stream.of(
                 Arguments.of(Named.of("overload", OverloadShape.all()), 2),
-                Arguments.of(Named.of("harmless", HarmlessShape.all()), 8),
-                Arguments.of(Named.of("competition", CompetitionShape.all()), 15),
-                Arguments.of(Named.of("change", ChangeShape.all()), 35));
+                Arguments.of(Named.of("harmless", HarmlessShape.all()), 1),
+                Arguments.of(Named.of("closed loop", ClosedLoopShape.all()), 0),
+                Arguments.of(Named.of("competition", CompetitionShape.all()), 10),
+                Arguments.of(Named.of("change", ChangeShape.all()), 25));
     }
 
     @ParameterizedTest
@@ -45,7 +46,7 @@ class SimulationTest {
         for (Contender rival : EnumSet.complementOf(EnumSet.of(Contender.BALLAST))) {
             int theirs = misses(rival, sample).size();
             // Having no limiter cannot be beaten at doing no harm.
-            if (rival != Contender.NO_LIMITER || !(shapes.getFirst() instanceof HarmlessShape)) {
+            if (rival != Contender.NO_LIMITER || !(shapes.getFirst() instanceof HarmlessShape || shapes.getFirst() instanceof ClosedLoopShape)) {
                 assertThat(theirs).as(rival.name()).isGreaterThanOrEqualTo(ours);
             } else {
                 assertThat(theirs).as("shapes that are not harmless").isZero();

@@ -3,6 +3,7 @@ package chaos.standins;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerResponse;
 
@@ -18,9 +19,13 @@ public record Reply(int status, String contentType, Publisher<String> body) {
     }
 
     public Mono<Void> send(HttpServerResponse response) {
+        // Netty would encode it a character at a time, and take more CPU than the service that is being measured.
+        Publisher<byte[]> bytes = body instanceof Mono<String> whole
+                ? whole.map(text -> text.getBytes(UTF_8))
+                : Flux.from(body).map(text -> text.getBytes(UTF_8));
         return response.status(status)
                 .header("Content-Type", contentType)
-                .sendString(body, UTF_8)
+                .sendByteArray(bytes)
                 .then();
     }
 }
