@@ -27,11 +27,11 @@ pipeline {
             post { always { junit testResults: '**/target/surefire-reports/*.xml', allowEmptyResults: true } }
         }
         stage('Fork') {
-            when { expression { building() } }
+            when { expression { building() && isTemplate() } }
             steps { sh 'ops/dev test-fork' }
         }
         stage('Chaos') {
-            when { expression { building() } }
+            when { expression { building() && isTemplate() } }
             steps { sh 'ops/dev chaos' }
             post { always { publish('Chaos', 'chaos/target/report') } }
         }
@@ -58,6 +58,11 @@ pipeline {
                 sh 'ops/image build'
                 sh 'ops/image check'
             }
+        }
+        stage('Ops') {
+            // The template's tests include these.
+            when { expression { releasing() && !isTemplate() } }
+            steps { sh 'ops/dev test-ops' }
         }
         stage('Staging') {
             when { expression { releasing() } }
@@ -94,6 +99,11 @@ pipeline {
 // A job's first build may have no parameters yet.
 def building() {
     return (params.ROLLBACK ?: 'no') == 'no'
+}
+
+// ops/fork moves this file. A fork skips the template's own evidence.
+def isTemplate() {
+    return fileExists('service/src/main/java/com/example/service/Application.java')
 }
 
 def releasing() {

@@ -16,12 +16,12 @@
   <packaging>pom</packaging>
 
   <modules>
-    <module>chaos/standins</module>
+    <module>platform</module>
+    <module>platform/test</module>
+    <module>platform/starter</module>
+    <module>platform/defaults</module>
     <module>service</module>
-    <module>chaos/apps/routes</module>
-    <module>chaos/apps/stock</module>
-    <module>chaos/apps/hardened</module>
-    <module>chaos/apps/mvc</module>
+    <module>chaos/faults</module>
     <module>chaos</module>
   </modules>
 
@@ -29,6 +29,8 @@
     <java.version>25</java.version>
     <!-- Off: checks that only ask for Javadoc phrasing, and one that misreads Netty's fire-and-forget futures. -->
     <error-prone.options>-XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:InlineMeSuggester:OFF -Xep:FutureReturnValueIgnored:OFF</error-prone.options>
+    <!-- For tests. The first two let BlockHound instrument the JDK. Tests are short, so the quick compiler is enough. -->
+    <argLine>-XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -Dio.netty.leakDetection.level=paranoid</argLine>
 
     <!-- Later releases than Spring Boot's. Delete each line once Boot catches up, or it will hold Boot back. -->
     <commons-lang3.version>3.22.0</commons-lang3.version>
@@ -53,6 +55,12 @@
   <build>
     <finalName>${project.artifactId}</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-enforcer-plugin</artifactId>
         <executions>
@@ -102,6 +110,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The template's own evidence. ops/dev turns it on for the commands that need it. -->
+      <id>lab</id>
+      <modules>
+        <module>platform/integration-tests</module>
+        <module>chaos/lab/apps/routes</module>
+        <module>chaos/lab/apps/stock</module>
+        <module>chaos/lab/apps/hardened</module>
+        <module>chaos/lab/apps/mvc</module>
+        <module>chaos/lab</module>
+      </modules>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given, as the commands that only run things do. -->
       <id>lint</id>

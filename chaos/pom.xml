@@ -5,18 +5,40 @@
 
   <parent>
     <groupId>ballast</groupId>
-    <artifactId>parent</artifactId>
+    <artifactId>platform</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../pom.xml</relativePath>
+    <relativePath>../platform/pom.xml</relativePath>
   </parent>
 
   <artifactId>chaos</artifactId>
+  <description>The runner and its report, the scenarios for a service's own routes, and the drills.</description>
 
   <dependencies>
+    <!-- The stubs alone, without the test libraries. -->
     <dependency>
       <groupId>ballast</groupId>
-      <artifactId>standins</artifactId>
+      <artifactId>ballast-test</artifactId>
       <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor.netty</groupId>
+      <artifactId>reactor-netty-http</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-codec-native-quic</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
     </dependency>
     <!-- The report's charts. -->
     <dependency>

@@ -1,5 +1,5 @@
 // Runs a Jenkinsfile against stubs, and prints each step that it takes. A step or directive not named here is an error.
-// Usage: jenkins.groovy FILE RUN..., where a RUN is BRANCH,ROLLBACK,FAILING and FAILING is the step that should fail.
+// Usage: jenkins.groovy FILE RUN..., where a RUN is BRANCH,ROLLBACK,FAILING,FORK and FAILING is the step that should fail.
 abstract class Stubs extends Script {
     boolean wanted, broken
 
@@ -44,6 +44,7 @@ abstract class Stubs extends Script {
         body()
     }
 
+    boolean fileExists(String path) { !binding.fork }
     void sh(String command) { step command }
     String sh(Map call) { call.returnStdout ? "output of ${call.script}\n" : null }
     void junit(Map call) { step "junit ${call.testResults}" }
@@ -56,9 +57,9 @@ abstract class Stubs extends Script {
 def configuration = new org.codehaus.groovy.control.CompilerConfiguration(scriptBaseClass: Stubs.name)
 def pipeline = new GroovyShell(Stubs.classLoader, configuration).parse(new File(args[0])).class
 args.tail().each { run ->
-    def (branch, rollback, failing) = run.split(',', -1)
+    def (branch, rollback, failing, fork) = run.split(',', -1).toList()
     def script = pipeline.getConstructor().newInstance()
-    script.binding = new Binding(any: 'any', env: [BRANCH_NAME: branch], params: [ROLLBACK: rollback ?: null], failing: failing)
+    script.binding = new Binding(any: 'any', env: [BRANCH_NAME: branch], params: [ROLLBACK: rollback ?: null], failing: failing, fork: fork)
     script.run()
     println script.broken ? 'FAILURE\n' : 'SUCCESS\n'
 }

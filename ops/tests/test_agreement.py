@@ -8,7 +8,8 @@ import yaml
 
 from deployer import ROOT, templates
 
-MAIN = ROOT / "service/src/main"
+STARTER = ROOT / "platform/starter/src/main"
+RESOURCES = ROOT / "service/src/main/resources"
 HAPROXY = (ROOT / "ops/haproxy.cfg").read_text(encoding="utf-8")
 COLLECTOR = yaml.safe_load((ROOT / "ops/aws/collector.yml").read_bytes())
 AWS = {
@@ -41,11 +42,16 @@ def setting(request):
     """Looks a setting up as Spring would in that environment: the records' defaults, under the files and variables."""
     values = {"serverport": 8080}
     for group in ("Http", "Lifecycle"):
-        source = (MAIN / f"java/ballast/settings/{group}Settings.java").read_text(encoding="utf-8")
+        source = (STARTER / f"java/ballast/internal/settings/{group}Settings.java").read_text(encoding="utf-8")
         for default, name in re.findall(r'@DefaultValue\("([^"]+)"\)[^,]* (\w+)[,)]', source):
             values[spelling(f"ballast{group}{name}")] = default
-    for name in ("ballast/defaults.yml", "application.yml", f"application-{request.param.stem}.yml"):
-        if (file := MAIN / "resources" / name).exists():
+    for file in (
+        STARTER / "resources/ballast/starter.yml",
+        ROOT / "platform/defaults/src/main/resources/ballast/defaults.yml",
+        RESOURCES / "application.yml",
+        RESOURCES / f"application-{request.param.stem}.yml",
+    ):
+        if file.exists():
             for document in filter(None, map(flat, yaml.safe_load_all(file.read_bytes()))):
                 if document.get("springconfigactivateonprofile", request.param.stem) == request.param.stem:
                     values |= document

@@ -10,6 +10,7 @@ from deployer import ROOT
 
 APPROVAL = "input Release output of ops/name to production?"
 RUNS = {
+    "fork": "main,no,,fork",
     "main": "main,no,",
     "first build": "main,,",
     "branch": "feature,no,",
@@ -48,6 +49,12 @@ def test_main_goes_through_every_gate_in_order(steps):
     ]
     assert steps["main"][-1] == "SUCCESS"
     assert steps["first build"] == steps["main"]
+
+
+def test_a_fork_skips_the_templates_evidence_and_checks_ops_before_a_deploy(steps):
+    assert set(steps["main"]) - set(steps["fork"]) >= {"ops/dev test-fork", "ops/dev chaos"}
+    assert {"ops/dev test", "ops/dev chaos --own", "ops/dev chaos --drill"} < set(steps["fork"])
+    assert steps["fork"].index("ops/dev test-ops") < steps["fork"].index("ops/deploy staging")
 
 
 def test_reports_are_published_even_after_a_failure(steps):

@@ -13,14 +13,17 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Finds scenarios and benchmarks by their source files, so that there is no list to keep. */
-final class Catalogue {
+public final class Catalogue {
 
     private Catalogue() {}
 
     /** One of each concrete {@code type} in the package, by name: RedisFrozen is {@code redis-frozen}. */
-    static <T> Map<String, T> of(Class<T> type, String packageName) throws IOException, ReflectiveOperationException {
+    public static <T> Map<String, T> of(Class<T> type, String packageName)
+            throws IOException, ReflectiveOperationException {
         Map<String, T> found = new TreeMap<>();
-        try (Stream<Path> files = Files.list(Path.of("chaos/src/main/java", packageName.replace('.', '/')))) {
+        String sources = "src/main/java/" + packageName.replace('.', '/');
+        boolean inLab = Files.exists(Path.of("chaos/lab", sources));
+        try (Stream<Path> files = Files.list(Path.of(inLab ? "chaos/lab" : "chaos", sources))) {
             for (String file : files.map(path -> path.getFileName().toString()).toList()) {
                 if (!file.matches("\\w+\\.java")) {
                     continue;
@@ -39,7 +42,7 @@ final class Catalogue {
     }
 
     /** Exits on a mistyped name, before any time is spent on the others. */
-    static void requireKnown(List<String> names, Collection<String> known) {
+    public static void requireKnown(List<String> names, Collection<String> known) {
         for (String name : names) {
             if (!known.contains(name)) {
                 System.err.println("Unknown name or option: " + name + "\nNames: " + String.join(" ", known));

@@ -2,13 +2,13 @@ package chaos;
 
 import static java.util.stream.Collectors.joining;
 
+import ballast.testing.stubs.Listener;
+import ballast.testing.stubs.RoutesFile;
+import ballast.testing.stubs.Stubs;
 import chaos.rig.Balancer;
 import chaos.rig.Build;
 import chaos.rig.Instance;
 import chaos.rig.Rig;
-import chaos.standins.Listener;
-import chaos.standins.RoutesFile;
-import chaos.standins.StandIns;
 import chaos.traffic.Call;
 import chaos.traffic.Endpoint;
 import java.nio.file.Path;
@@ -23,8 +23,7 @@ public final class Local {
     public static void main(String[] args) {
         try (Rig rig = new Rig(Path.of("chaos/target/run"))) {
             RoutesFile file = RoutesFile.load();
-            rig.identity().register(file);
-            List<String> settings = rig.own(StandIns.of(file)).settings(file.settings());
+            List<String> settings = rig.own(Stubs.start(file, rig.identity())).settings();
             List<Instance> instances = args.length == 0 ? single(rig, file, settings) : fleet(rig, file, settings);
             instances.forEach(instance -> instance.child().process().onExit().join());
         } catch (IllegalStateException e) {

@@ -14,8 +14,7 @@ final class CapReached extends Drill {
 
     @Override
     Runnable inject(Stage stage) {
-        // With no first name, so that the stand-in is never asked to keep them.
         String body = "{\"lastName\":\"" + "x".repeat(300_000) + "\"}";
-        return stage.send(4, stage.app.post("/v1/people", body).uploadingFor(seconds(2)));
+        return stage.send(4, stage.app.post("/drill/upload", body).uploadingFor(seconds(2)));
     }
 }

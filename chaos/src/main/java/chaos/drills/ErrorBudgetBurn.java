@@ -13,6 +13,6 @@ final class ErrorBudgetBurn extends Drill {
 
     @Override
     Runnable inject(Stage stage) {
-        return stage.send(5, stage.app.get("/mistakes/bug"));
+        return stage.send(5, stage.app.get("/drill/bug"));
     }
 }

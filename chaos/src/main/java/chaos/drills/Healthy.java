@@ -23,10 +23,10 @@ final class Healthy extends Scenario {
     @Override
     protected void play(Run run) throws IOException {
         Stage stage = new Stage(run, 2);
-        stage.send(2, stage.app.get("/v1/people/missing"));
-        stage.send(2, stage.app.get("/v1/me").token("expired"));
-        stage.send(2, stage.app.post("/v1/people", "{"));
-        stage.send(2, stage.app.get("/work/block?millis=300"));
+        stage.send(2, stage.app.get("/drill/missing"));
+        stage.send(2, stage.app.get("/drill/cached").token("expired"));
+        stage.send(2, stage.app.post("/drill/upload", "{"));
+        stage.send(2, stage.app.get("/drill/block?millis=300"));
         // Longer than any alert's window and wait together, but for the slow burn's.
         run.pause(seconds(20));
         run.note("firing", stage.prometheus.firing());

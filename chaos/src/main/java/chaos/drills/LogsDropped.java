@@ -15,7 +15,7 @@ final class LogsDropped extends Drill {
     @Override
     Runnable inject(Stage stage) {
         stage.app.log().stopReading();
-        Runnable stop = stage.send(20, stage.app.get("/work/logged/7"));
+        Runnable stop = stage.send(20, stage.app.get("/drill/logged"));
         return () -> {
             stage.app.log().resumeReading();
             stop.run();

@@ -13,6 +13,6 @@ final class LoopStalled extends Drill {
 
     @Override
     Runnable inject(Stage stage) {
-        return stage.send(1 / 8.0, stage.app.get("/mistakes/block?millis=7000"));
+        return stage.send(1 / 8.0, stage.app.get("/drill/block-the-loop?millis=7000"));
     }
 }

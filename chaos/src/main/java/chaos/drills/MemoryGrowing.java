@@ -17,9 +17,7 @@ final class MemoryGrowing extends Drill {
         return () -> hoard(stage, 0);
     }
 
-    /** A leak would bring on the full collection by itself, in time. */
     private static void hoard(Stage stage, int megabytes) {
-        stage.run.send(stage.app.get("/mistakes/hoard?megabytes=" + megabytes));
-        stage.app.vitalsAfterGc();
+        stage.run.send(stage.app.get("/drill/hoard?megabytes=" + megabytes));
     }
 }

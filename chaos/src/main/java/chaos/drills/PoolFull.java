@@ -17,6 +17,6 @@ final class PoolFull extends Drill {
 
     @Override
     Runnable inject(Stage stage) {
-        return stage.send(20, stage.app.get("/work/block?millis=500"));
+        return stage.send(20, stage.app.get("/drill/block?millis=500"));
     }
 }

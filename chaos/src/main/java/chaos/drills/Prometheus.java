@@ -2,10 +2,10 @@ package chaos.drills;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import ballast.testing.stubs.Child;
+import ballast.testing.stubs.Listener;
 import chaos.rig.Instance;
 import chaos.rig.Rig;
-import chaos.standins.Child;
-import chaos.standins.Listener;
 import chaos.traffic.Answer;
 import chaos.traffic.Endpoint;
 import java.io.IOException;

@@ -14,6 +14,6 @@ final class Shedding extends Drill {
 
     @Override
     Runnable inject(Stage stage) {
-        return stage.send(40, stage.app.get("/work/block?millis=600"));
+        return stage.send(40, stage.app.get("/drill/block?millis=600"));
     }
 }

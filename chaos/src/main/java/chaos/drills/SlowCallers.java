@@ -14,6 +14,6 @@ final class SlowCallers extends Drill {
 
     @Override
     Runnable inject(Stage stage) {
-        return stage.send(4, stage.app.post("/v1/people", named("Grace")).uploadingFor(seconds(3)));
+        return stage.send(4, stage.app.post("/drill/upload", named("Grace")).uploadingFor(seconds(3)));
     }
 }

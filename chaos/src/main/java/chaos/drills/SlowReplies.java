@@ -13,6 +13,6 @@ final class SlowReplies extends Drill {
 
     @Override
     Runnable inject(Stage stage) {
-        return stage.send(5, stage.app.get("/work/block?millis=1500"));
+        return stage.send(5, stage.app.get("/drill/block?millis=1500"));
     }
 }

@@ -1,11 +1,13 @@
 package chaos.drills;
 
+import ballast.testing.stubs.Child;
+import ballast.testing.stubs.Directory;
+import ballast.testing.stubs.Stub;
 import chaos.harness.Bound;
 import chaos.harness.Run;
+import chaos.harness.Team;
+import chaos.rig.Build;
 import chaos.rig.Instance;
-import chaos.standins.Child;
-import chaos.standins.Directory;
-import chaos.standins.StandIn;
 import chaos.traffic.Call;
 import java.io.IOException;
 import java.time.Duration;
@@ -13,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** Healthy instances under light traffic, with Prometheus watching. Faults go to the first. */
+/** Healthy instances of the service itself under light traffic, with Prometheus watching. Faults go to the first. */
 final class Stage {
 
     static final String APPLICATION = "drill";
@@ -31,22 +33,26 @@ final class Stage {
     final Prometheus prometheus;
 
     /** The first instance's upstream named "other", which most of the traffic calls. */
-    final StandIn upstream;
+    final Stub upstream;
 
     Stage(Run run, int instances) throws IOException {
         this.run = run;
         upstream = run.own(Directory.start());
-        String name = "spring.application.name=" + APPLICATION;
-        app = run.launch(name, "OTHER_URL=" + upstream.url());
+        Team team = new Team(run);
+        app = launch(team, upstream);
         List<Instance> fleet = new ArrayList<>(List.of(app));
         while (fleet.size() < instances) {
-            fleet.add(run.launch(name));
+            fleet.add(launch(team, run.directory()));
         }
-        fleet.forEach(Instance::warmUp);
+        for (Instance instance : fleet) {
+            team.warmUp(instance);
+            run.send(instance.get("/drill/upstream"));
+        }
         prometheus = new Prometheus(run, fleet, APPLICATION);
         for (Instance instance : fleet) {
-            run.traffic("callers", 15, TRAFFIC, instance.get("/work/other"));
-            run.traffic("cached reads", 5, TRAFFIC, instance.get("/v1/people/7"));
+            run.traffic("callers", 15, TRAFFIC, instance.get("/drill/upstream"));
+            run.traffic("cached reads", 5, TRAFFIC, instance.get("/drill/cached"));
+            run.traffic("the service's own routes", 3, TRAFFIC, team.mix(instance));
         }
         String scraped = "count(count_over_time(ballast_requests_active[1m]) >= 3) == " + instances;
         // With windows this short, a cold start can pass for a fault.
@@ -54,6 +60,13 @@ final class Stage {
                 "ms until scraped, with no alert",
                 run.millisUntil(PATIENCE, () -> prometheus.hasData(scraped) && !prometheus.hasData("ALERTS")),
                 IN_TIME);
+    }
+
+    private static Instance launch(Team team, Stub upstream) {
+        return team.launch(
+                Build.SERVICE_WITH_FAULTS,
+                "spring.application.name=" + APPLICATION,
+                "ballast.upstreams.other.url=" + upstream.url());
     }
 
     /** Sends these calls until the result is run. */

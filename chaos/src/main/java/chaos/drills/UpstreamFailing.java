@@ -2,8 +2,8 @@ package chaos.drills;
 
 import static chaos.harness.Plan.Topic.UPSTREAMS;
 
+import ballast.testing.stubs.Fault;
 import chaos.harness.Plan;
-import chaos.standins.Fault;
 
 final class UpstreamFailing extends Drill {
 

@@ -1,12 +1,12 @@
 package chaos.harness;
 
+import ballast.testing.stubs.Listener;
 import chaos.harness.Outcome.Check;
 import chaos.harness.Outcome.Kind;
 import chaos.rig.Balancer;
 import chaos.rig.ClassArchive;
 import chaos.rig.Instance;
 import chaos.rig.Rig;
-import chaos.standins.Listener;
 import chaos.traffic.Call;
 import chaos.traffic.Flood;
 import chaos.traffic.Time;

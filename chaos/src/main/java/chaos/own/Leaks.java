@@ -2,13 +2,14 @@ package chaos.own;
 
 import static chaos.harness.Plan.Topic.LEAKS;
 
+import ballast.testing.stubs.Child;
+import ballast.testing.stubs.Sample;
 import chaos.harness.Plan;
 import chaos.harness.Run;
 import chaos.harness.Scenario;
+import chaos.harness.Team;
 import chaos.rig.Build;
 import chaos.rig.Instance;
-import chaos.standins.Child;
-import chaos.standins.Sample;
 import java.util.List;
 
 final class Leaks extends Scenario {

@@ -2,12 +2,13 @@ package chaos.own;
 
 import static chaos.harness.Plan.Topic.LOAD;
 
+import ballast.testing.stubs.Fault;
+import ballast.testing.stubs.Sample;
 import chaos.harness.Plan;
 import chaos.harness.Run;
 import chaos.harness.Scenario;
+import chaos.harness.Team;
 import chaos.rig.Instance;
-import chaos.standins.Fault;
-import chaos.standins.Sample;
 import chaos.traffic.Answers;
 import chaos.traffic.Call;
 import chaos.traffic.Traffic;

@@ -3,11 +3,12 @@ package chaos.own;
 import static chaos.harness.Plan.Topic.REDIS;
 import static java.util.stream.Collectors.toMap;
 
+import ballast.testing.stubs.Sample;
 import chaos.harness.Plan;
 import chaos.harness.Run;
 import chaos.harness.Scenario;
+import chaos.harness.Team;
 import chaos.rig.Instance;
-import chaos.standins.Sample;
 import chaos.traffic.Traffic;
 import java.util.Map;
 

@@ -5,6 +5,7 @@ import static chaos.harness.Plan.Topic.LOAD;
 import chaos.harness.Plan;
 import chaos.harness.Run;
 import chaos.harness.Scenario;
+import chaos.harness.Team;
 import chaos.rig.Balancer;
 import chaos.rig.Instance;
 import chaos.traffic.Traffic;

@@ -2,8 +2,8 @@ package chaos.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import chaos.standins.Child;
-import chaos.standins.Listener;
+import ballast.testing.stubs.Child;
+import ballast.testing.stubs.Listener;
 import chaos.traffic.Endpoint;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -16,6 +16,13 @@ public interface Build {
     /** The real jar, with the team's own code. */
     Build SERVICE = () -> List.of("-jar", SERVICE_JAR);
 
+    /** The same jar, with the drills' faulty routes beside it. */
+    Build SERVICE_WITH_FAULTS = () -> List.of(
+            "-Dloader.path=chaos/faults/target/faults.jar",
+            "-cp",
+            SERVICE_JAR,
+            "org.springframework.boot.loader.launch.PropertiesLauncher");
+
     Fixture STOCK = new Fixture("stock", "chaos.stock.StockApp");
     Fixture HARDENED = new Fixture("hardened", "chaos.hardened.HardenedApp");
 
@@ -28,7 +35,7 @@ public interface Build {
     /** What follows the JVM's flags. */
     List<String> arguments();
 
-    /** A module under chaos/apps, started from the class path that ops/dev has Maven write. */
+    /** A module under chaos/lab/apps, started from the class path that ops/dev has Maven write. */
     record Fixture(String name, String mainClass) implements Build {
 
         /** Libraries come first: a {@link ClassArchive} holds for any class path that starts with its own. */
@@ -50,7 +57,7 @@ public interface Build {
         }
 
         Path target() {
-            return Path.of("chaos", "apps", name, "target");
+            return Path.of("chaos", "lab", "apps", name, "target");
         }
 
         List<String> libraries() {

@@ -1,6 +1,6 @@
 package chaos.rig;
 
-import chaos.standins.Child;
+import ballast.testing.stubs.Child;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package chaos.rig;
 
-import chaos.standins.Child;
+import ballast.testing.stubs.Child;
 import chaos.traffic.Answer;
 import chaos.traffic.Call;
 import chaos.traffic.Client;

@@ -1,9 +1,9 @@
 package chaos.rig;
 
-import chaos.standins.Directory;
-import chaos.standins.Identity;
-import chaos.standins.Listener;
-import chaos.standins.RedisServer;
+import ballast.testing.stubs.Directory;
+import ballast.testing.stubs.Identity;
+import ballast.testing.stubs.Listener;
+import ballast.testing.stubs.RedisServer;
 import chaos.traffic.Answer;
 import chaos.traffic.Call;
 import chaos.traffic.Client;

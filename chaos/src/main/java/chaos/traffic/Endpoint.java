@@ -1,6 +1,6 @@
 package chaos.traffic;
 
-import chaos.standins.Sample;
+import ballast.testing.stubs.Sample;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;

@@ -3,7 +3,7 @@ package com.example.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ballast.testing.TestService;
-import chaos.standins.RoutesFile;
+import ballast.testing.stubs.RoutesFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

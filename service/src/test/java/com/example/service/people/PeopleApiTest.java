@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ballast.testing.Response;
 import ballast.testing.TestService;
-import chaos.standins.Fault;
-import chaos.standins.Reply;
+import ballast.testing.stubs.Fault;
+import ballast.testing.stubs.Reply;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

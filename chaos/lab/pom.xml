@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>ballast</groupId>
+    <artifactId>platform</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../platform/pom.xml</relativePath>
+  </parent>
+
+  <artifactId>lab</artifactId>
+  <description>The template's evidence: the catalogue of failures, and the benchmarks.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>ballast</groupId>
+      <artifactId>chaos</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

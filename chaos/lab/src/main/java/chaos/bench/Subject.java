@@ -1,0 +1,156 @@
+package chaos.bench;
+
+import ballast.testing.stubs.Child;
+import chaos.rig.Build;
+import chaos.rig.Instance;
+import chaos.rig.Rig;
+import chaos.traffic.Answer;
+import chaos.traffic.Answers;
+import chaos.traffic.Call;
+import chaos.traffic.Client;
+import chaos.traffic.Endpoint;
+import chaos.traffic.Time;
+import chaos.traffic.Traffic;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** One peer, alone on its core, with a Redis and stand-ins of its own on the other. */
+final class Subject extends Rig {
+
+    static final List<String> READS = List.of("/v1/me", "/v1/people/7", "/v1/people/7/contacts");
+
+    private static final Duration SPELL = Duration.ofSeconds(2);
+    private static final Duration WARM_UP_SPELL = Duration.ofSeconds(1);
+    private static final Duration MAX_WARM_UP = Duration.ofMinutes(4);
+
+    private final Client fewConnections = own(new Client(Wrk.CONNECTIONS));
+    private final Peer peer;
+    private final Cores cores;
+    private final Instance service;
+    private final double secondsToReady;
+
+    Subject(Peer peer, Cores cores) {
+        super(Path.of("chaos/target/bench/logs", peer.name().replaceAll("\\W+", "-")));
+        this.peer = peer;
+        this.cores = cores;
+        System.out.println("  " + peer.name());
+        List<String> options = new ArrayList<>(List.of(
+                "-Xms512m",
+                "-Xmx512m",
+                "-XX:ActiveProcessorCount=1",
+                "-XX:+UseSerialGC",
+                "-XX:+ExitOnOutOfMemoryError"));
+        options.addAll(peer.options());
+        Duration start = Time.now();
+        service = launch(cores.serviceCore(), peer.build(), options).awaitReady();
+        secondsToReady = Time.millisSince(start) / 1000;
+    }
+
+    String name() {
+        return peer.name();
+    }
+
+    Instance service() {
+        return service;
+    }
+
+    double secondsToReady() {
+        return secondsToReady;
+    }
+
+    List<Call> reads() {
+        return READS.stream().map(service::get).toList();
+    }
+
+    /** Loads it until the compilers have had under 4% of the time for two rounds. */
+    Subject warmUp(List<Call> calls, int connections) {
+        Duration start = Time.now();
+        cores.favourCompiler(service);
+        for (int quiet = 0; quiet < 2; ) {
+            if (Time.millisSince(start) > MAX_WARM_UP.toMillis()) {
+                throw new IllegalStateException(name() + " did not settle in " + MAX_WARM_UP);
+            }
+            double before = jstat("-compiler", "Time");
+            Duration spell = WARM_UP_SPELL.multipliedBy(calls.size() == 1 ? 2 : 1);
+            calls.forEach(call -> Wrk.load(service, call, connections, spell));
+            quiet = jstat("-compiler", "Time") - before < 0.04 * calls.size() * spell.toSeconds() ? quiet + 1 : 0;
+        }
+        cores.pin(service);
+        System.out.printf("    settled after %.0f s%n", Time.millisSince(start) / 1000);
+        return this;
+    }
+
+    /** Checks a reply, then loads the route, and checks that every reply had a status of the same class. */
+    Wrk measure(Call call, int status, int connections) {
+        Answer answer = send(call);
+        Wrk spell = Wrk.load(service, call, connections, SPELL);
+        if (answer.status() != status || !spell.allAnswered(status < 400)) {
+            throw new IllegalStateException("Wrong replies from %s. See %s%n%s%n%s"
+                    .formatted(name(), service.log().file(), answer, spell.output()));
+        }
+        return spell;
+    }
+
+    void checkReads() {
+        Endpoint directory = new Endpoint(directory().port());
+        for (String route : READS) {
+            JsonNode reply =
+                    JsonMapper.shared().readTree(send(service.get(route)).body());
+            boolean right = route.equals("/v1/me")
+                    ? reply.path("subject").asString().equals("demo")
+                            && reply.path("scopes").size() == 2
+                    : reply.toString()
+                            .equals(send(directory.get(route.replace("/v1", "")))
+                                    .body());
+            if (!right) {
+                throw new IllegalStateException("Wrong reply from " + name() + " for " + route + ": " + reply);
+            }
+        }
+    }
+
+    /** Open-loop traffic, timed from when each call was due. */
+    Traffic traffic(double perSecond, Duration length, Call call) {
+        return traffic(client(), perSecond, length, call);
+    }
+
+    /** The same over as many connections as wrk uses, so that a backlog waits here and not in a peer's heap. */
+    Answers overFewConnections(double perSecond, Duration length, Call call) {
+        return traffic(fewConnections, perSecond, length, call).await();
+    }
+
+    private static Traffic traffic(Client client, double perSecond, Duration length, Call call) {
+        return new Traffic(client, (int) Math.ceil(perSecond * length.toMillis() / 1000), length, _ -> call);
+    }
+
+    Answers users(int users, int callsEach, Duration pause, Call call) {
+        return client().users(users, callsEach, pause, call);
+    }
+
+    /** Exact for the serial collector with a fixed heap, which is what a JVM on one core picks. */
+    double kilobytesAllocated() {
+        return jstat("-gc", "YGC", "EC", "EU");
+    }
+
+    /** One column, or of three, the first times the second plus the third. */
+    private double jstat(String option, String... columns) {
+        List<String> command = List.of(
+                Build.JAVA.replaceAll("java$", "jstat"),
+                "-J-Duser.language=en",
+                option,
+                "" + service.child().process().pid());
+        List<List<String>> rows = Child.output(command, Duration.ofSeconds(30))
+                .lines()
+                .map(line -> List.of(line.strip().split(" +")))
+                .toList();
+        double[] values = Stream.of(columns)
+                .mapToDouble(
+                        column -> Double.parseDouble(rows.get(1).get(rows.get(0).indexOf(column))))
+                .toArray();
+        return values.length == 1 ? values[0] : values[0] * values[1] + values[2];
+    }
+}

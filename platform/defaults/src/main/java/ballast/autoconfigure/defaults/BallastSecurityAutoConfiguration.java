@@ -1,0 +1,111 @@
+package ballast.autoconfigure.defaults;
+
+import static java.util.Objects.requireNonNullElse;
+
+import ballast.internal.core.RequestContext;
+import ballast.internal.security.BearerHeader;
+import ballast.internal.security.DenyByDefault;
+import ballast.internal.security.SafeHeaders;
+import ballast.internal.security.TokenCache;
+import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.security.autoconfigure.ReactiveUserDetailsServiceAutoConfiguration;
+import org.springframework.boot.security.autoconfigure.actuate.web.reactive.ReactiveManagementWebSecurityAutoConfiguration;
+import org.springframework.boot.security.autoconfigure.web.reactive.ReactiveWebSecurityAutoConfiguration;
+import org.springframework.boot.security.oauth2.server.resource.autoconfigure.reactive.ReactiveOAuth2ResourceServerAutoConfiguration;
+import org.springframework.boot.security.oauth2.server.resource.autoconfigure.web.reactive.ReactiveOAuth2ResourceServerWebSecurityAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.security.authentication.ReactiveAuthenticationManager;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.method.configuration.EnableReactiveMethodSecurity;
+import org.springframework.security.config.annotation.web.reactive.EnableWebFluxSecurity;
+import org.springframework.security.config.observation.SecurityObservationSettings;
+import org.springframework.security.config.web.server.SecurityWebFiltersOrder;
+import org.springframework.security.config.web.server.ServerHttpSecurity;
+import org.springframework.security.oauth2.server.resource.InvalidBearerTokenException;
+import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.security.web.server.context.NoOpServerSecurityContextRepository;
+import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatcher;
+import org.springframework.web.cors.reactive.CorsUtils;
+import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** A team adds its rules with {@code Customizer<AuthorizeExchangeSpec>} beans, and anything else with their like. */
+@AutoConfiguration(
+        before = {
+            ReactiveWebSecurityAutoConfiguration.class,
+            ReactiveManagementWebSecurityAutoConfiguration.class,
+            ReactiveOAuth2ResourceServerAutoConfiguration.class,
+            ReactiveOAuth2ResourceServerWebSecurityAutoConfiguration.class,
+            ReactiveUserDetailsServiceAutoConfiguration.class
+        })
+@EnableWebFluxSecurity
+@EnableReactiveMethodSecurity
+public final class BallastSecurityAutoConfiguration {
+
+    /** First, so that a team's own customizers can change any of it. */
+    @Bean
+    @Order(Ordered.HIGHEST_PRECEDENCE)
+    Customizer<ServerHttpSecurity> ballastBearerTokens(ObjectProvider<TokenCache> cache) {
+        // A test slice has no identity service, and mocks its callers.
+        ReactiveAuthenticationManager none =
+                _ -> Mono.error(new InvalidBearerTokenException("No token is checked here."));
+        ReactiveAuthenticationManager tokens = requireNonNullElse(cache.getIfAvailable(), none);
+        // There are no cookies or sessions to protect. The request cache alone would move each request to another
+        // thread.
+        return http -> http.csrf(ServerHttpSecurity.CsrfSpec::disable)
+                .headers(ServerHttpSecurity.HeaderSpec::disable)
+                .addFilterAfter(new SafeHeaders(), SecurityWebFiltersOrder.HTTP_HEADERS_WRITER)
+                .logout(ServerHttpSecurity.LogoutSpec::disable)
+                .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)
+                // A preflight carries no token, and reaches no handler. Spring refuses it unless CORS is set up.
+                .authorizeExchange(rules -> rules.matchers(BallastSecurityAutoConfiguration::isPreflight)
+                        .permitAll())
+                .securityContextRepository(NoOpServerSecurityContextRepository.getInstance())
+                .oauth2ResourceServer(server -> server.bearerTokenConverter(new BearerHeader())
+                        .authenticationManagerResolver(exchange -> Mono.just(naming(exchange, tokens))));
+    }
+
+    /** Tells the request who its caller is, for the shares that are kept by caller. */
+    private static ReactiveAuthenticationManager naming(
+            ServerWebExchange exchange, ReactiveAuthenticationManager tokens) {
+        RequestContext request = RequestContext.find(exchange);
+        return request == null
+                ? tokens
+                : bearer -> tokens.authenticate(bearer).doOnNext(caller -> request.authenticatedAs(caller.getName()));
+    }
+
+    /** It stays beside a team's own chains, so that a route which none of them matches is never left open. */
+    @Bean
+    @Order(Ordered.LOWEST_PRECEDENCE)
+    SecurityWebFilterChain ballastCatchAllChain(ServerHttpSecurity http, ObjectProvider<HandlerMapping> mappings) {
+        return http.authorizeExchange(rules -> rules.anyExchange().access(new DenyByDefault(mappings)))
+                .build();
+    }
+
+    @Bean
+    SmartInitializingSingleton ballastEnforceableRules(List<RequestMappingHandlerMapping> mappings) {
+        return () -> mappings.forEach(
+                mapping -> mapping.getHandlerMethods().values().forEach(DenyByDefault::requireEnforceable));
+    }
+
+    private static Mono<ServerWebExchangeMatcher.MatchResult> isPreflight(ServerWebExchange exchange) {
+        return CorsUtils.isPreFlightRequest(exchange.getRequest())
+                ? ServerWebExchangeMatcher.MatchResult.match()
+                : ServerWebExchangeMatcher.MatchResult.notMatch();
+    }
+
+    /** They would add several spans and timers to every request. The request's own already cover this work. */
+    @Bean
+    @ConditionalOnMissingBean
+    SecurityObservationSettings ballastSecurityObservations() {
+        return SecurityObservationSettings.noObservations();
+    }
+}

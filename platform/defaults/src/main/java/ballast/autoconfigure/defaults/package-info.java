@@ -1,0 +1,5 @@
+/** Wires the template's opinions. */
+@NullMarked
+package ballast.autoconfigure.defaults;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,96 @@
+package ballast.internal.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.codec.DecodingException;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
+import org.springframework.http.codec.json.JacksonJsonDecoder;
+import org.springframework.util.MimeType;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Reads JSON in the charset that its Content-Type declares, and refuses bytes that are not valid in it. Spring ignores
+ * the charset for a single value, and for a stream replaces such bytes in silence.
+ */
+public final class CharsetJsonDecoder extends JacksonJsonDecoder {
+
+    public CharsetJsonDecoder(JsonMapper mapper) {
+        super(mapper);
+    }
+
+    @Override
+    public Object decode(
+            DataBuffer whole, ResolvableType target, @Nullable MimeType type, @Nullable Map<String, Object> hints) {
+        Charset charset = charset(type);
+        DataBuffer utf8 = charset.equals(UTF_8) ? whole : new Transcoder(charset).toUtf8(whole, true);
+        return super.decode(utf8, target, type, hints);
+    }
+
+    @Override
+    protected Flux<DataBuffer> processInput(
+            Publisher<DataBuffer> input,
+            ResolvableType element,
+            @Nullable MimeType type,
+            @Nullable Map<String, Object> hints) {
+        Charset charset = charset(type);
+        if (charset.equals(UTF_8)) {
+            return Flux.from(input);
+        }
+        return Flux.defer(() -> {
+            Transcoder transcoder = new Transcoder(charset);
+            return Flux.from(input)
+                    .map(piece -> transcoder.toUtf8(piece, false))
+                    .concatWith(Mono.fromSupplier(
+                            () -> transcoder.toUtf8(DefaultDataBufferFactory.sharedInstance.allocateBuffer(0), true)));
+        });
+    }
+
+    private static Charset charset(@Nullable MimeType type) {
+        Charset declared = type == null ? null : type.getCharset();
+        return declared == null ? UTF_8 : declared;
+    }
+
+    private static final class Transcoder {
+
+        private final CharsetDecoder decoder;
+        // The start of a character that the next piece completes.
+        private ByteBuffer rest = ByteBuffer.allocate(0);
+
+        Transcoder(Charset charset) {
+            decoder = charset.newDecoder();
+        }
+
+        DataBuffer toUtf8(DataBuffer piece, boolean last) {
+            byte[] bytes = new byte[rest.remaining() + piece.readableByteCount()];
+            int carried = rest.remaining();
+            rest.get(bytes, 0, carried);
+            piece.read(bytes, carried, bytes.length - carried);
+            DataBufferUtils.release(piece);
+            rest = ByteBuffer.wrap(bytes);
+            CharBuffer text = CharBuffer.allocate(bytes.length * (int) Math.ceil(decoder.maxCharsPerByte()));
+            try {
+                CoderResult result = decoder.decode(rest, text, last);
+                if (result.isError()) {
+                    result.throwException();
+                }
+            } catch (CharacterCodingException e) {
+                throw new DecodingException("The body is not valid " + decoder.charset(), e);
+            }
+            return DefaultDataBufferFactory.sharedInstance.wrap(UTF_8.encode(text.flip()));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package ballast.internal.lifecycle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import ballast.testing.Fixture;
+import ballast.testing.FixtureService;
+import ballast.testing.Response;
+import ballast.testing.Wire;
+import ballast.testing.stubs.Listener;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+@ExtendWith(OutputCaptureExtension.class)
+class LifecycleTest {
+
+    @Test
+    void warmUpNeedsNoDependencyAndLeavesNoTrace(CapturedOutput output) {
+        try (FixtureService service = Fixture.with(
+                        "ballast.lifecycle.warm-up=1s", "REDIS_URL=redis://127.0.0.1:" + Listener.freePort())
+                .start()) {
+            await().until(() ->
+                    output.getOut().contains("armed up") || output.getOut().contains("warm-up:"));
+            assertThat(output.getOut()).containsPattern("Warmed up with [1-9]");
+            assertThat(service.identity().calls() + service.directory().calls()).isZero();
+            assertThat(service.bean(AtomicInteger.class)).hasValue(0);
+            assertThat(service.management("/actuator/prometheus").body())
+                    .doesNotContain("warm-up", "http_server_requests");
+            service.get("/ballast-warm-up/a").assertProblem(404, "not-found");
+        }
+    }
+
+    @Test
+    void shutdownServesOnThenFinishesWhatIsInFlightAndCutsStreamsVisibly() throws IOException {
+        try (FixtureService service = Fixture.with(
+                                "ballast.lifecycle.drain=2s",
+                                "ballast.lifecycle.finish=2s",
+                                "ballast.http.deadline=50s")
+                        .start();
+                Wire events = service.connect();
+                Wire stream = service.connect();
+                Wire idle = service.connect()) {
+            Semaphore gate = service.bean(Fixture.Routes.class).gate;
+            events.send(Wire.head("GET /t/stalls", "Accept: text/event-stream")).readUntil("first");
+            stream.send(Wire.head("GET /t/stalls", "Accept: application/x-ndjson"))
+                    .readUntil("first");
+            CompletableFuture<Response> inFlight = service.getAsync("/t/wait");
+            await().until(gate::hasQueuedThreads);
+
+            CompletableFuture<Void> closed =
+                    CompletableFuture.runAsync(service.context()::close, task -> new Thread(task).start());
+            await().until(() -> service.management("/actuator/health/readiness").status() == 503);
+            assertThat(service.management("/actuator/health/liveness").status()).isEqualTo(200);
+            await().until(() ->
+                    "close".equals(idle.send(Wire.head("GET /public")).reply().header("Connection")));
+
+            assertThat(events.rest()).doesNotContain("\r\n0\r\n\r\n");
+            gate.release();
+            assertThat(inFlight.join().body()).isEqualTo("true");
+            assertThat(stream.rest()).doesNotContain("\r\n0\r\n\r\n");
+            closed.join();
+        }
+    }
+}

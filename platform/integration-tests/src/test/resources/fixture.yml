@@ -1,0 +1,1 @@
+ballast.upstreams.directory.url: ${DIRECTORY_URL}

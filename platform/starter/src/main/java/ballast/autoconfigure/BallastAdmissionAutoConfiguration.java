@@ -1,0 +1,27 @@
+package ballast.autoconfigure;
+
+import ballast.internal.admission.Admission;
+import ballast.internal.admission.FailureDelay;
+import ballast.internal.admission.LoadShedder;
+import ballast.internal.admission.Refusals;
+import ballast.internal.admission.RouteAdmission;
+import ballast.internal.settings.Settings;
+import java.util.List;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.web.reactive.HandlerAdapter;
+
+/** Load shedding, by request loop and by route. */
+@AutoConfiguration
+@Import({Admission.class, LoadShedder.Factory.class, Refusals.class, FailureDelay.class})
+public final class BallastAdmissionAutoConfiguration {
+    static final String ROUTE_ADMISSION = "ballastRouteAdmission";
+
+    @Bean(ROUTE_ADMISSION)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    RouteAdmission routeAdmission(List<HandlerAdapter> adapters, Settings settings, LoadShedder.Factory shedders) {
+        return new RouteAdmission(adapters, settings, shedders);
+    }
+}

@@ -1,0 +1,32 @@
+package ballast.autoconfigure;
+
+import ballast.internal.settings.JsonSettings;
+import ballast.internal.settings.Settings;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.jackson.autoconfigure.JsonFactoryBuilderCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.annotation.Order;
+import tools.jackson.core.util.JsonRecyclerPools;
+
+/** Bounds the nesting that JSON may have, and the buffers that Jackson keeps. */
+@AutoConfiguration
+@ConditionalOnClass(JsonFactoryBuilderCustomizer.class)
+public final class BallastJsonAutoConfiguration {
+
+    /** Boot builds one mapper from this factory, and gives it to the server's codecs and to every client's. */
+    @Bean
+    @Order(1)
+    JsonFactoryBuilderCustomizer ballastBoundedJson(Settings settings) {
+        JsonSettings json = settings.json();
+        return factory -> factory.recyclerPool(
+                        json.recycledBuffers() == 0
+                                ? JsonRecyclerPools.nonRecyclingPool()
+                                : JsonRecyclerPools.newBoundedPool(json.recycledBuffers()))
+                .streamReadConstraints(factory.build()
+                        .streamReadConstraints()
+                        .rebuild()
+                        .maxNestingDepth(json.maxNesting())
+                        .build());
+    }
+}

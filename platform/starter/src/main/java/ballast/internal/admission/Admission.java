@@ -1,0 +1,132 @@
+package ballast.internal.admission;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import ballast.internal.core.KnownCallers;
+import ballast.internal.core.Priority;
+import ballast.internal.core.RequestContext;
+import ballast.internal.core.Traces;
+import ballast.internal.limit.LoopLimiter;
+import ballast.internal.runtime.RequestLoops;
+import ballast.internal.settings.Settings;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.util.concurrent.EventExecutor;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.http.HttpHeaders;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/** Admits a request before any work is spent on it: when its loop has time, and within the cap on those in flight. */
+public final class Admission {
+    private static final String LOOP_IS_BEHIND = "This instance has more requests than it can serve.";
+
+    private final int cap;
+    private final AtomicInteger inFlight = new AtomicInteger();
+    private final Map<Executor, LoopLimiter> limiters = new HashMap<>();
+    private final FailureDelay hold;
+    private final Refusals refusals;
+    private final KnownCallers callers;
+
+    Admission(
+            Settings settings,
+            RequestLoops loops,
+            FailureDelay hold,
+            Refusals refusals,
+            ObjectProvider<KnownCallers> callers,
+            MeterRegistry registry) {
+        this.cap = settings.http().maxInFlight();
+        this.hold = hold;
+        this.refusals = refusals;
+        this.callers = callers.getIfAvailable(() -> _ -> null);
+        if (settings.overload().shedding()) {
+            for (EventExecutor loop : loops.group()) {
+                // A task given to execute() by a task would run before the loop had been back to its sockets.
+                Executor afterSockets = task -> loop.schedule(task, 0, NANOSECONDS);
+                limiters.put(
+                        loop, new LoopLimiter(settings.overload().queueTarget(), cap, System::nanoTime, afterSockets));
+            }
+        }
+        Gauge.builder("ballast.requests.active", inFlight::get).register(registry);
+    }
+
+    /** An admitted request holds a permit until it ends. */
+    public Mono<Void> run(RequestContext request, HttpHeaders headers, EventExecutor loop, Supplier<Mono<Void>> rest) {
+        // Off its loop, as in a test with no server, a request takes none of the loop's time.
+        LoopLimiter limiter = loop.inEventLoop() ? limiters.get(loop) : null;
+        if (limiter == null || limiter.hasTime()) {
+            return withinCap(request, headers, rest);
+        }
+        String caller = callerOf(request, headers);
+        if (limiter.turnsAway(request.priority(), caller)) {
+            return Mono.error(refusals.refuse(request.priority(), caller, LOOP_IS_BEHIND));
+        }
+        Mono<Void> wait = Mono.create(sink -> {
+            Waiting ticket = new Waiting(request.priority(), caller, sink);
+            sink.onCancel(() -> limiter.abandon(ticket));
+            limiter.enqueue(ticket);
+        });
+        return Traces.carry(wait).then(Mono.defer(() -> withinCap(request, headers, rest)));
+    }
+
+    private Mono<Void> withinCap(RequestContext request, HttpHeaders headers, Supplier<Mono<Void>> rest) {
+        // A flood of one priority must leave room for the ones above it.
+        long limit = switch (request.priority()) {
+            case CRITICAL -> cap + Math.ceilDiv(cap, 4L);
+            case NORMAL -> cap;
+            case SHEDDABLE -> Math.ceilDiv(cap, 2);
+        };
+        if (inFlight.incrementAndGet() > limit) {
+            inFlight.decrementAndGet();
+            return Mono.error(refusals.refuse(
+                    request.priority(), callerOf(request, headers), "Too many requests are in flight."));
+        }
+        request.resources().add(() -> {
+            inFlight.decrementAndGet();
+            hold.learnFrom(request);
+        });
+        return rest.get();
+    }
+
+    private String callerOf(RequestContext request, HttpHeaders headers) {
+        return requireNonNullElse(callers.callerOf(headers), request.caller());
+    }
+
+    private final class Waiting implements LoopLimiter.Ticket {
+        private final Priority priority;
+        private final String caller;
+        private final MonoSink<Void> sink;
+
+        Waiting(Priority priority, String caller, MonoSink<Void> sink) {
+            this.priority = priority;
+            this.caller = caller;
+            this.sink = sink;
+        }
+
+        @Override
+        public Priority priority() {
+            return priority;
+        }
+
+        @Override
+        public String caller() {
+            return caller;
+        }
+
+        @Override
+        public void admit() {
+            sink.success();
+        }
+
+        @Override
+        public void refuse() {
+            sink.error(refusals.refuse(priority, caller, LOOP_IS_BEHIND));
+        }
+    }
+}

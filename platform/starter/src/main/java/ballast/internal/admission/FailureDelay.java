@@ -1,0 +1,57 @@
+package ballast.internal.admission;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import ballast.internal.core.RequestContext;
+import ballast.internal.settings.Settings;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Makes a failure take as long as a success. Under least outstanding requests, an instance that fails at once always
+ * looks idle, and would draw most of the traffic.
+ */
+public final class FailureDelay {
+
+    // Refusals for overload stay immediate: a shedding instance is full of work, so it does not look idle.
+    private static final Set<Cause> HELD = EnumSet.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL);
+
+    private final long longest;
+    private final Semaphore permits;
+    // Updates from different threads may overwrite each other, which only slows the estimate down.
+    private volatile long medianSuccess;
+
+    FailureDelay(Settings settings) {
+        longest = settings.overload().failureHold().toNanos();
+        // Held failures must leave most of the permits in flight to requests that can succeed.
+        permits = new Semaphore(Math.ceilDiv(settings.http().maxInFlight(), 4));
+        medianSuccess = longest;
+    }
+
+    /** How long to wait before sending this failure. */
+    public Duration delayFor(Problem problem, RequestContext request) {
+        long nanos = Math.min(
+                medianSuccess - request.elapsedNanos(), request.timeLeft().toNanos());
+        if (nanos <= 0 || !HELD.contains(problem.reason()) || !permits.tryAcquire()) {
+            return Duration.ZERO;
+        }
+        request.resources().add(permits::release);
+        return Duration.ofNanos(nanos);
+    }
+
+    /** An instance that has never served a real request holds its failures for the longest time. */
+    public void forget() {
+        medianSuccess = longest;
+    }
+
+    /** A small step towards each success settles where half are slower, and needs no history. */
+    void learnFrom(RequestContext request) {
+        if (request.succeeded()) {
+            long median = medianSuccess;
+            long step = median / 16 + 1;
+            medianSuccess = Math.min(longest, request.elapsedNanos() > median ? median + step : median - step);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package ballast.internal.admission;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import ballast.internal.core.Priority;
+import ballast.internal.core.Problem;
+import ballast.internal.core.Problems;
+import ballast.internal.core.RequestContext;
+import ballast.internal.core.Traces;
+import ballast.internal.limit.RouteLimiter;
+import ballast.internal.runtime.RequestLoops;
+import ballast.internal.settings.Settings;
+import io.netty.channel.EventLoop;
+import java.util.function.Supplier;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/** A {@link RouteLimiter} for reactive code: before a route's handler, or before the calls that check tokens. */
+public final class LoadShedder {
+    /** Makes one for each thing that can be overloaded by itself. */
+    public static final class Factory {
+        private final Settings settings;
+        private final RequestLoops loops;
+        private final Refusals refusals;
+
+        Factory(Settings settings, RequestLoops loops, Refusals refusals) {
+            this.settings = settings;
+            this.loops = loops;
+            this.refusals = refusals;
+        }
+
+        /** @param refusal what a refused caller is told */
+        public LoadShedder create(Priority priority, String refusal) {
+            return new LoadShedder(this, priority, refusal);
+        }
+    }
+
+    private final Factory shared;
+    private final RouteLimiter limiter;
+    private final String refusal;
+
+    private LoadShedder(Factory shared, Priority priority, String refusal) {
+        this.shared = shared;
+        this.refusal = refusal;
+        limiter = new RouteLimiter(
+                shared.settings.overload().queueTarget(),
+                priority,
+                // Waiting requests count as in flight, and must leave room for other routes'.
+                Math.ceilDiv(shared.settings.http().maxInFlight(), 4) * 3,
+                System::nanoTime,
+                tick -> shared.loops.nearest().schedule(tick, RouteLimiter.TICK.toNanos(), NANOSECONDS));
+    }
+
+    /**
+     * Runs one call under a permit.
+     *
+     * @param answer the type of error that is a proper answer, and so no sign of trouble
+     */
+    public <T> Mono<T> call(Priority priority, String caller, Mono<T> call, Class<? extends Throwable> answer) {
+        if (!shared.settings.overload().shedding()) {
+            return call;
+        }
+        return Mono.defer(() -> {
+            Ticket ticket = new Ticket(priority, caller);
+            return ticket.enter(() -> call)
+                    .doOnSuccess(_ -> ticket.leave(RouteLimiter.Result.SERVED, Long.MAX_VALUE))
+                    .doOnError(error -> ticket.leave(
+                            answer.isInstance(error) ? RouteLimiter.Result.SERVED : resultOf(error), Long.MAX_VALUE))
+                    .doOnCancel(() -> ticket.leave(RouteLimiter.Result.ABANDONED, Long.MAX_VALUE));
+        });
+    }
+
+    /** Runs a request's handler under a permit, which it holds until its answer begins. */
+    <T> Mono<T> handle(RequestContext request, Supplier<Mono<T>> handler) {
+        Ticket ticket = new Ticket(request.priority(), request.caller());
+        // How long an upload or a stream takes is the caller's doing, and says nothing about load.
+        request.onAnswer(() -> {
+            Problem problem = request.problem();
+            ticket.leave(
+                    problem == null ? RouteLimiter.Result.SERVED : resultOf(problem),
+                    System.nanoTime() - request.handlingSince());
+        });
+        try {
+            return ticket.enter(handler);
+        } finally {
+            // Only now, since it runs at once if the request has ended.
+            request.resources()
+                    .add(() ->
+                            ticket.leave(RouteLimiter.Result.ABANDONED, System.nanoTime() - request.handlingSince()));
+        }
+    }
+
+    private static RouteLimiter.Result resultOf(Throwable error) {
+        Problem problem = Problems.of(error);
+        return switch (problem.reason()) {
+            case DEADLINE, CALLER_DEADLINE, UPSTREAM_TIMEOUT -> RouteLimiter.Result.ABANDONED;
+            case SLOW_CALLER -> RouteLimiter.Result.FAILED;
+            default -> problem.status() < 500 ? RouteLimiter.Result.SERVED : RouteLimiter.Result.FAILED;
+        };
+    }
+
+    private final class Ticket extends RouteLimiter.Ticket {
+        private final Priority priority;
+        private final String caller;
+        private final EventLoop loop = shared.loops.nearest();
+        private final Sinks.Empty<Void> admitted = Sinks.unsafe().empty();
+        private volatile boolean left;
+
+        Ticket(Priority priority, String caller) {
+            this.priority = priority;
+            this.caller = caller;
+        }
+
+        <T> Mono<T> enter(Supplier<Mono<T>> work) {
+            return limiter.enter(this)
+                    ? work.get()
+                    : Traces.carry(admitted.asMono()).then(Mono.defer(work));
+        }
+
+        void leave(RouteLimiter.Result result, long maxLatency) {
+            if (!left) {
+                left = true;
+                limiter.leave(this, result, maxLatency);
+            }
+        }
+
+        @Override
+        public Priority priority() {
+            return priority;
+        }
+
+        @Override
+        public String caller() {
+            return caller;
+        }
+
+        /** As a task, so that the request runs on its own loop and outside the limiter's lock. */
+        @Override
+        protected void admit() {
+            loop.execute(admitted::tryEmitEmpty);
+        }
+
+        @Override
+        public void refuse() {
+            loop.execute(() -> admitted.tryEmitError(shared.refusals.refuse(priority, caller, refusal)));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package ballast.internal.admission;
+
+import ballast.internal.core.Priority;
+import ballast.internal.core.RequestContext;
+import ballast.internal.settings.OverloadSettings;
+import ballast.internal.settings.Settings;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import org.springframework.core.Ordered;
+import org.springframework.http.HttpMethod;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.reactive.HandlerAdapter;
+import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.reactive.HandlerResult;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Puts a {@link LoadShedder} before each handler. It is an adapter, since no filter yet knows the route. */
+public final class RouteAdmission implements HandlerAdapter, Ordered {
+
+    private record Key(Object route, Priority priority) {}
+
+    private final List<HandlerAdapter> adapters;
+    private final OverloadSettings settings;
+    private final LoadShedder.Factory factory;
+    private final ConcurrentMap<Key, LoadShedder> shedders = new ConcurrentHashMap<>();
+
+    public RouteAdmission(List<HandlerAdapter> others, Settings settings, LoadShedder.Factory factory) {
+        this.factory = factory;
+        this.adapters = others;
+        this.settings = settings.overload();
+    }
+
+    @Override
+    public boolean supports(Object handler) {
+        return settings.shedding();
+    }
+
+    @Override
+    public Mono<HandlerResult> handle(ServerWebExchange exchange, Object handler) {
+        // Router functions have no method, so they go by pattern, with reads apart from the rest.
+        Object route = handler instanceof HandlerMethod bound
+                ? bound.getMethod()
+                : List.of(
+                        exchange.getRequest().getMethod().equals(HttpMethod.GET),
+                        exchange.<Object>getAttributeOrDefault(
+                                HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, handler.getClass()));
+        RequestContext request = RequestContext.of(exchange);
+        // One handler can serve paths that were given different priorities.
+        return shedders.computeIfAbsent(
+                        new Key(route, request.routePriority()),
+                        key -> factory.create(key.priority(), "This route has more requests than it can serve."))
+                .handle(request, () -> invoke(exchange, handler));
+    }
+
+    private Mono<HandlerResult> invoke(ServerWebExchange exchange, Object handler) {
+        for (HandlerAdapter adapter : adapters) {
+            if (adapter.supports(handler)) {
+                return adapter.handle(exchange, handler);
+            }
+        }
+        return Mono.error(new IllegalStateException("No HandlerAdapter for " + handler));
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+}

@@ -1,0 +1,138 @@
+package ballast.internal.cache;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.PendingWrites;
+import ballast.internal.core.Problem;
+import ballast.internal.core.Problems;
+import ballast.internal.core.SharedCalls;
+import ballast.internal.core.Traces;
+import ballast.internal.runtime.RequestLoops;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Reads through Redis to the source, and evicts on writes. */
+final class RedisCache<T> implements ballast.Cache<T> {
+
+    // A write that timed out may still be applied. Upstreams are told their deadline, so few take longer than this.
+    private static final Duration SETTLING = Duration.ofSeconds(5);
+
+    /** Readers share a load only under the same lease, so none joins one that began before an eviction. */
+    private record Load(String key, @Nullable String lease) {}
+
+    private final RedisCacheStore<T> store;
+    private final PendingEvictions pending;
+    private final Duration loadLimit;
+    private final RequestLoops loops;
+    private final SharedCalls<Load, T> loads = new SharedCalls<>();
+    private final Counter hits;
+    private final Counter misses;
+    private final Counter bypasses;
+
+    RedisCache(
+            String name,
+            RedisCacheStore<T> store,
+            PendingEvictions pending,
+            Duration loadLimit,
+            RequestLoops loops,
+            MeterRegistry registry) {
+        this.loadLimit = loadLimit;
+        this.loops = loops;
+        this.store = store;
+        this.pending = pending;
+        hits = registry.counter("ballast.cache.reads", "cache", name, "result", "hit");
+        misses = registry.counter("ballast.cache.reads", "cache", name, "result", "miss");
+        bypasses = registry.counter("ballast.cache.reads", "cache", name, "result", "bypass");
+        Gauge.builder("ballast.cache.evictions.pending", pending::size)
+                .tag("cache", name)
+                .register(registry);
+    }
+
+    @Override
+    public Mono<T> read(String key, Supplier<Mono<T>> source) {
+        return Mono.defer(() -> pending.covers(key)
+                ? alone(source)
+                : onRedis(() -> store.lookUp(key)).flatMap(found -> use(found, key, source)));
+    }
+
+    @Override
+    public <R> Mono<R> write(String key, Mono<R> change) {
+        return Mono.usingWhen(
+                Mono.fromSupplier(PendingWrites::new),
+                writes -> change.contextWrite(context -> context.put(PendingWrites.class, writes)),
+                writes -> evict(key, writes.mayStillBeApplied(false)),
+                (writes, error) -> evict(key, writes.mayStillBeApplied(leavesDoubt(error))),
+                writes -> evict(key, writes.mayStillBeApplied(true)));
+    }
+
+    /** A 4xx or a 503 is a refusal. */
+    private static boolean leavesDoubt(Throwable error) {
+        int status = Problems.of(error).status();
+        return status >= 500 && status != 503;
+    }
+
+    private Mono<T> use(RedisCacheStore.Lookup<T> found, String key, Supplier<Mono<T>> source) {
+        T value = found.value();
+        if (value != null) {
+            hits.increment();
+            return Mono.just(value);
+        }
+        String lease = found.lease();
+        if (lease == null) {
+            return bypass(key, source);
+        }
+        misses.increment();
+        return share(new Load(key, lease), source, loaded -> onRedis(() -> store.fill(key, lease, loaded)));
+    }
+
+    /** Redis may be reachable, so a shared load could predate a write that another instance has acknowledged. */
+    private Mono<T> alone(Supplier<Mono<T>> source) {
+        bypasses.increment();
+        return source.get();
+    }
+
+    private Mono<T> bypass(String key, Supplier<Mono<T>> source) {
+        bypasses.increment();
+        return share(new Load(key, null), source, loaded -> Mono.empty());
+    }
+
+    private Mono<Void> evict(String key, boolean mayStillBeApplied) {
+        if (mayStillBeApplied) {
+            pending.unsettled(key, SETTLING);
+        }
+        return onRedis(() -> {
+                    loads.forget(new Load(key, null));
+                    // On the future itself, so that it happens even if the caller has gone.
+                    return store.evict(key).exceptionally(error -> {
+                        pending.failed(key);
+                        return 0L;
+                    });
+                })
+                .then();
+    }
+
+    /** A hot key always has a reader waiting, so its readers' deadlines alone would never end a load that hangs. */
+    private Mono<T> share(Load load, Supplier<Mono<T>> source, Function<T, Mono<?>> store) {
+        return loads.join(
+                load,
+                () -> source.get()
+                        .timeout(
+                                loadLimit,
+                                Mono.error(() -> new Problem(
+                                        Cause.DEADLINE,
+                                        "A cached value took over " + loadLimit.toMillis() + " ms to load.")),
+                                Schedulers.fromExecutorService(loops.nearest())),
+                store);
+    }
+
+    private static <V> Mono<V> onRedis(Supplier<CompletableFuture<V>> command) {
+        return Traces.carry(Mono.fromFuture(command, true));
+    }
+}

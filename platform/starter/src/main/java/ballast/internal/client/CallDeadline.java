@@ -1,0 +1,82 @@
+package ballast.internal.client;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.RequestContext;
+import ballast.internal.core.SharedCalls;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import reactor.util.context.ContextView;
+
+/** The time that one call has: its upstream's time-out, or what is left of its request's deadline if that is less. */
+final class CallDeadline {
+    // A timer and a clock reading that are set one after the other differ by less than this.
+    private static final Duration CLOCK_SLACK = Duration.ofMillis(5);
+
+    // With less, the time could run out before the retry was sent, and the upstream would seem unreachable.
+    private static final Duration MIN_FOR_RETRY = Duration.ofMillis(60);
+
+    private final long startedAt = System.nanoTime();
+    private final Duration timeout;
+    private final ContextView context;
+
+    CallDeadline(Duration timeout, ContextView context) {
+        this.timeout = timeout;
+        this.context = context;
+    }
+
+    long elapsedNanos() {
+        return System.nanoTime() - startedAt;
+    }
+
+    /** The time that the call had in all. */
+    Duration allowed() {
+        RequestContext request = limitingRequest();
+        return request == null ? timeout : request.timeLeft().plusNanos(elapsedNanos());
+    }
+
+    /** Tells the upstream how urgent the call is. The request's own timer cancels it if its deadline comes first. */
+    void describeIn(HttpHeaders headers) {
+        headers.set(RequestContext.TIMEOUT_HEADER, Long.toString(Math.max(1, left().toMillis())));
+        RequestContext request = RequestContext.of(context);
+        if (request != null) {
+            headers.set(RequestContext.PRIORITY_HEADER, request.priority().code());
+        }
+    }
+
+    /** Who kept the call from sending its request in time. */
+    Cause causeOfSlowSend() {
+        RequestContext request = RequestContext.of(context);
+        return request != null && request.isUploading() ? Cause.SLOW_CALLER : Cause.DEADLINE;
+    }
+
+    boolean leavesTimeToRetry() {
+        return left().compareTo(MIN_FOR_RETRY) > 0;
+    }
+
+    private Duration left() {
+        return allowed().minusNanos(elapsedNanos());
+    }
+
+    /** Whether a healthy upstream could miss it: the caller shortened it, or earlier steps used most of it. */
+    boolean wasTooShort() {
+        RequestContext request = limitingRequest();
+        return request != null
+                && (request.isShortenedByCaller() || allowed().toNanos() < startedAt - request.handlingSince());
+    }
+
+    /** Whether the call is being cancelled because the route's own deadline, most of which it had, has passed. */
+    boolean routeRanOut() {
+        RequestContext request = limitingRequest();
+        return request != null && request.timeLeft().compareTo(CLOCK_SLACK) < 0 && !wasTooShort();
+    }
+
+    private @Nullable RequestContext limitingRequest() {
+        RequestContext request = SharedCalls.requestOf(context);
+        boolean limits = request != null
+                && !request.hasEnded()
+                && !request.isStreaming()
+                && request.timeLeft().plusNanos(elapsedNanos()).compareTo(timeout) < 0;
+        return limits ? request : null;
+    }
+}

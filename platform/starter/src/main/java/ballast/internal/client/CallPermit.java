@@ -1,0 +1,89 @@
+package ballast.internal.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import ballast.internal.core.RequestContext;
+import java.net.URI;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/** One call's dealings with its upstream's {@link ResiliencePolicy}, on the call's loop. */
+final class CallPermit {
+    private final Upstream upstream;
+    private final HttpMethod method;
+    private final URI uri;
+    private final Function<? super ClientHttpRequest, Mono<Void>> write;
+    private final String uriTag;
+    private final @Nullable RequestContext request;
+
+    private ResiliencePolicy.Admission admission = ResiliencePolicy.Admission.REFUSED;
+    private Suspects.@Nullable Call identity;
+
+    CallPermit(
+            Upstream upstream,
+            HttpMethod method,
+            URI uri,
+            Function<? super ClientHttpRequest, Mono<Void>> write,
+            ContextView context) {
+        this.upstream = upstream;
+        this.method = method;
+        this.uri = uri;
+        this.write = write;
+        uriTag = UpstreamRequest.of(context).uriTag();
+        RequestContext own = RequestContext.of(context);
+        // A shared call belongs to no request, but starts on behalf of one.
+        request = own != null ? own : RequestContext.current();
+    }
+
+    /** Why the call may not go, or null if it may. */
+    @Nullable
+    Problem tryAcquire() {
+        boolean safe = upstream.isSafe(method);
+        Duration wait = safe ? upstream.policy().throttled().waitLeft(request, this::identity) : null;
+        if (wait != null) {
+            return upstream.problem(Cause.UPSTREAM_THROTTLED, "asked for this call to wait")
+                    .withRetryAfter(wait);
+        }
+        admission = upstream.policy().admit(this::identity, request, safe);
+        return admission == ResiliencePolicy.Admission.REFUSED
+                ? upstream.problem(Cause.BREAKER_OPEN, "is failing, so such calls to it are paused")
+                : null;
+    }
+
+    /** Only the first outcome of a call that went counts. */
+    void record(Outcome outcome, long nanos) {
+        if (admission == ResiliencePolicy.Admission.REFUSED) {
+            return;
+        }
+        upstream.policy().record(this::identity, admission, outcome, nanos);
+        admission = ResiliencePolicy.Admission.REFUSED;
+        Duration wait = outcome.problem() == null ? null : outcome.problem().retryAfter();
+        if (wait != null && request != null && upstream.isSafe(method)) {
+            upstream.policy().throttled().add(request, identity(), wait);
+        }
+    }
+
+    /** Worked out only when there are failures to compare it with. */
+    private Suspects.Call identity() {
+        if (identity == null) {
+            // A read by POST, such as the check of a token, names its record in its body.
+            String body = upstream.readOnly() && method.equals(HttpMethod.POST) ? BodyText.of(write, uri) : "";
+            // A digest, so that neither a long URI nor a token is kept.
+            UUID record = UUID.nameUUIDFromBytes((method + " " + uri + " " + body).getBytes(UTF_8));
+            identity = new Suspects.Call(method + " " + UriTags.endpoint(uriTag, uri), record, caller());
+        }
+        return identity;
+    }
+
+    private Object caller() {
+        return request == null ? "" : request.caller();
+    }
+}

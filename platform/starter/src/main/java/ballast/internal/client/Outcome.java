@@ -1,0 +1,72 @@
+package ballast.internal.client;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a call's ending means. The breaker, retries, metrics, alerts and cache eviction all read this, and decide
+ * nothing for themselves.
+ *
+ * @param problem null if the upstream gave a proper answer, which a 404 is
+ * @param mayStillBeApplied whether the upstream could yet carry out a write that this service no longer waits for
+ */
+record Outcome(@Nullable Problem problem, BreakerEffect breaker, boolean retryable, boolean mayStillBeApplied) {
+    // Another instance may well answer. A 500 would most likely come again.
+    private static final Set<Integer> TRANSIENT = Set.of(502, 503, 504);
+    // The work was queued, or a gateway stopped waiting for a server that may carry on.
+    private static final Set<Integer> NOT_FINAL = Set.of(202, 502, 504);
+
+    enum BreakerEffect {
+        SUCCESS,
+        /** A failure that may be down to what was asked, or to who asked. */
+        FAILURE,
+        /** A 503 with no Retry-After: the upstream is down, or sheds load without saying so. */
+        UNAVAILABLE,
+        /** The upstream never saw the call, so any other would have failed too. */
+        UNREACHABLE,
+        IGNORED
+    }
+
+    /**
+     * @param safe whether the call changes nothing, and so may be sent again
+     * @param status the reply's, if the call got as far as {@link Phase#READING}
+     * @param retryAfter the wait that the reply asks for, if any
+     */
+    static Outcome of(
+            String upstream, boolean safe, Phase phase, int status, @Nullable Duration retryAfter, Ending ending) {
+        boolean replied = phase == Phase.READING;
+        boolean sent = phase != Phase.CONNECTING && !(ending instanceof Ending.RequestFailed);
+        boolean pending = !safe && sent && (!replied || NOT_FINAL.contains(status));
+        if (replied && status >= 300 && status != 304 && !(ending instanceof Ending.DeadlineTooShort)) {
+            // The status decides, whatever became of the body.
+            return ofStatus(upstream, status, retryAfter, safe, pending);
+        }
+        Problem problem = ending.describe(upstream);
+        BreakerEffect breaker = switch (ending) {
+            case Ending.Completed _ -> BreakerEffect.SUCCESS;
+            case Ending.ConnectionFailed _, Ending.TimedOut _, Ending.Unreadable _ ->
+                sent ? BreakerEffect.FAILURE : BreakerEffect.UNREACHABLE;
+            // None of these says that the upstream is unwell, and a caller could bring each about.
+            case Ending.DeadlineTooShort _, Ending.Oversized _, Ending.RequestFailed _, Ending.Aborted _ ->
+                BreakerEffect.IGNORED;
+        };
+        return new Outcome(problem, breaker, safe && !replied && ending instanceof Ending.ConnectionFailed, pending);
+    }
+
+    private static Outcome ofStatus(
+            String upstream, int status, @Nullable Duration retryAfter, boolean safe, boolean pending) {
+        Problem problem = Problem.ofUpstreamStatus(upstream, status, retryAfter, null);
+        if (problem.reason() == Cause.UPSTREAM_DECLINED) {
+            return new Outcome(null, BreakerEffect.SUCCESS, false, pending);
+        }
+        // A 4xx is about this call or its credentials, and an upstream that throttles is protecting itself already.
+        boolean ignored = status / 100 == 4 || problem.reason() == Cause.UPSTREAM_THROTTLED;
+        BreakerEffect failure = status == 503 ? BreakerEffect.UNAVAILABLE : BreakerEffect.FAILURE;
+        // Retry-After counts in whole seconds, which are better spent by the caller than in a request's deadline.
+        boolean retryable = safe && TRANSIENT.contains(status) && retryAfter == null;
+        return new Outcome(problem, ignored ? BreakerEffect.IGNORED : failure, retryable, pending);
+    }
+}

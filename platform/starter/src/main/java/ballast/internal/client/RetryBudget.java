@@ -1,0 +1,26 @@
+package ballast.internal.client;
+
+/** Limits retries to a share of the calls made, so that an outage does not multiply the traffic. */
+final class RetryBudget {
+    // What a quiet service may spend at once, and the most that a busy one can save up.
+    private static final double MAX_SAVED = 20;
+
+    private final double perCall;
+    private double saved = MAX_SAVED;
+
+    RetryBudget(double perCall) {
+        this.perCall = perCall;
+    }
+
+    synchronized void deposit() {
+        saved = Math.min(MAX_SAVED, saved + perCall);
+    }
+
+    synchronized boolean tryWithdraw() {
+        if (saved < 1) {
+            return false;
+        }
+        saved--;
+        return true;
+    }
+}

@@ -1,0 +1,163 @@
+package ballast.internal.client;
+
+import static java.util.Objects.requireNonNull;
+
+import ballast.internal.core.Problem;
+import ballast.internal.core.Problems;
+import ballast.internal.core.RetryAfter;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import org.springframework.core.ParameterizedTypeReference;
+import org.springframework.core.codec.DecodingException;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferLimitException;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.ResponseEntity;
+import org.springframework.http.client.reactive.ClientHttpResponse;
+import org.springframework.web.reactive.function.BodyExtractor;
+import org.springframework.web.reactive.function.UnsupportedMediaTypeException;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.WebClientResponseException;
+import org.springframework.web.reactive.function.client.support.ClientResponseWrapper;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Fails with a 502 where WebClient would turn a missing body into an empty success, or an unreadable one into a 500.
+ * The call waits to hear how decoding went, since that is part of its outcome.
+ */
+final class StrictResponse extends ClientResponseWrapper {
+
+    /** Types for which no body is a fair answer. */
+    private static final Set<java.lang.reflect.Type> MAY_BE_EMPTY = Set.of(
+            Void.class, void.class, String.class, byte[].class, DataBuffer.class, ByteBuffer.class, Resource.class);
+
+    private final String upstream;
+    private final UpstreamRequest request;
+
+    StrictResponse(ClientResponse response, String upstream, UpstreamRequest request) {
+        super(response);
+        this.upstream = upstream;
+        this.request = request;
+    }
+
+    @Override
+    public <T> Mono<T> bodyToMono(Class<? extends T> type) {
+        return one(Mono.defer(() -> super.bodyToMono(type)), type);
+    }
+
+    @Override
+    public <T> Mono<T> bodyToMono(ParameterizedTypeReference<T> type) {
+        return one(Mono.defer(() -> super.bodyToMono(type)), type.getType());
+    }
+
+    @Override
+    public <T> Flux<T> bodyToFlux(Class<? extends T> type) {
+        return many(Flux.defer(() -> super.bodyToFlux(type)), type);
+    }
+
+    @Override
+    public <T> Flux<T> bodyToFlux(ParameterizedTypeReference<T> type) {
+        return many(Flux.defer(() -> super.bodyToFlux(type)), type.getType());
+    }
+
+    @Override
+    public <T> T body(BodyExtractor<T, ? super ClientHttpResponse> extractor) {
+        T body = super.body(extractor);
+        if (body instanceof Flux) {
+            request.readInPieces();
+        }
+        return body;
+    }
+
+    // The wrapper would pass these four straight on.
+
+    @Override
+    public <T> Mono<ResponseEntity<T>> toEntity(Class<T> type) {
+        return entity(bodyToMono(type));
+    }
+
+    @Override
+    public <T> Mono<ResponseEntity<T>> toEntity(ParameterizedTypeReference<T> type) {
+        return entity(bodyToMono(type));
+    }
+
+    @Override
+    public <T> Mono<ResponseEntity<List<T>>> toEntityList(Class<T> type) {
+        return entity(this.<T>bodyToFlux(type).collectList());
+    }
+
+    @Override
+    public <T> Mono<ResponseEntity<List<T>>> toEntityList(ParameterizedTypeReference<T> type) {
+        return entity(bodyToFlux(type).collectList());
+    }
+
+    private <T> Mono<ResponseEntity<T>> entity(Mono<T> body) {
+        return body.singleOptional()
+                .map(value -> new ResponseEntity<>(value.orElse(null), headers().asHttpHeaders(), statusCode()));
+    }
+
+    /** Spring parses the content type to build its exception. */
+    @Override
+    public Mono<WebClientResponseException> createException() {
+        return Mono.defer(super::createException)
+                .onErrorMap(
+                        InvalidMediaTypeException.class,
+                        error -> Problem.ofUpstreamStatus(
+                                upstream,
+                                statusCode().value(),
+                                RetryAfter.in(headers().asHttpHeaders()),
+                                error));
+    }
+
+    private <T> Mono<T> one(Mono<T> body, java.lang.reflect.Type type) {
+        Mono<T> read = needsBody(type) ? body.switchIfEmpty(Mono.error(StrictResponse::empty)) : body;
+        UpstreamResponse response = request.response();
+        return (response == null
+                        ? read
+                        : read.doFirst(response::decoding)
+                                .doOnSuccess(_ -> response.decoded())
+                                .doOnCancel(response::decodingCancelled))
+                .onErrorMap(this::explain);
+    }
+
+    private <T> Flux<T> many(Flux<T> body, java.lang.reflect.Type type) {
+        request.readInPieces();
+        UpstreamResponse response = request.response();
+        return (response == null
+                        ? body
+                        : body.switchIfEmpty(Mono.defer(() ->
+                                        needsBody(type) && response.wasEmpty() ? Mono.error(empty()) : Mono.empty()))
+                                .doFirst(response::decoding)
+                                .doOnComplete(response::decoded)
+                                .doOnCancel(response::decodingCancelled))
+                .onErrorMap(this::explain);
+    }
+
+    private Throwable explain(Throwable error) {
+        Ending ending = isUnreadable(error) ? new Ending.Unreadable(error) : new Ending.Aborted(Problems.of(error));
+        UpstreamResponse response = request.response();
+        if (response != null) {
+            response.decodingEnded(ending);
+        }
+        return isUnreadable(error) ? requireNonNull(ending.describe(upstream)) : error;
+    }
+
+    private static DecodingException empty() {
+        return new DecodingException("The body holds no value.");
+    }
+
+    private boolean needsBody(java.lang.reflect.Type type) {
+        int status = statusCode().value();
+        return (status == 200 || status == 201) && !MAY_BE_EMPTY.contains(type);
+    }
+
+    private static boolean isUnreadable(Throwable error) {
+        return error instanceof DecodingException
+                || error instanceof UnsupportedMediaTypeException
+                || error instanceof InvalidMediaTypeException
+                || error instanceof DataBufferLimitException;
+    }
+}

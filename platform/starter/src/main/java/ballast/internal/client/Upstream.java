@@ -1,0 +1,61 @@
+package ballast.internal.client;
+
+import ballast.internal.core.BodyMemory;
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import ballast.internal.core.RetryAfter;
+import ballast.internal.core.Traces;
+import ballast.internal.observation.HttpTelemetry;
+import ballast.internal.runtime.RequestLoops;
+import ballast.internal.settings.UpstreamSettings;
+import io.netty.channel.EventLoop;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.reactive.ClientHttpConnector;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.http.client.reactive.ClientHttpResponse;
+import reactor.core.publisher.Mono;
+
+/**
+ * What all calls to one upstream have in common.
+ *
+ * @param readOnly whether every call is safe to repeat, whatever its method
+ * @param connectors one for each request loop, so that a call and its connection share a thread
+ */
+record Upstream(
+        String name,
+        UpstreamSettings settings,
+        boolean readOnly,
+        Duration streamSilence,
+        RequestLoops loops,
+        Map<EventLoop, ClientHttpConnector> connectors,
+        ResiliencePolicy policy,
+        BodyMemory memory,
+        HttpTelemetry telemetry)
+        implements ClientHttpConnector {
+    // PUT and DELETE are left out: a streamed body cannot be read twice, and a late first try can undo a later write.
+    private static final Set<HttpMethod> READS = Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
+
+    /** As the connector, it lies below every filter that a team can add, so none of them can lose the protections. */
+    @Override
+    public Mono<ClientHttpResponse> connect(
+            HttpMethod method, URI uri, Function<? super ClientHttpRequest, Mono<Void>> write) {
+        return Traces.carry(Mono.create(caller -> new UpstreamCall(this, method, uri, write, caller).start()));
+    }
+
+    boolean isSafe(HttpMethod method) {
+        return readOnly || READS.contains(method);
+    }
+
+    Problem problem(ClientHttpResponse reply) {
+        return Problem.ofUpstreamStatus(name, reply.getStatusCode().value(), RetryAfter.in(reply.getHeaders()), null);
+    }
+
+    Problem problem(Cause cause, String what) {
+        return new Problem(cause, "The " + name + " service " + what + ".");
+    }
+}

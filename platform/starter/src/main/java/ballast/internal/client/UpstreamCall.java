@@ -1,0 +1,267 @@
+package ballast.internal.client;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.PendingWrites;
+import ballast.internal.core.Problem;
+import ballast.internal.core.RetryAfter;
+import ballast.internal.core.Traces;
+import ballast.internal.observation.HttpTelemetry;
+import ballast.internal.runtime.LoopTimer;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import java.net.URI;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.reactive.ClientHttpConnector;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.http.client.reactive.ClientHttpResponse;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import reactor.netty.Connection;
+import reactor.netty.channel.AbortedException;
+import reactor.util.context.ContextView;
+
+/**
+ * One call with its retries, from the bulkhead to the last byte of its body. Its state is confined to one event loop,
+ * which its connection shares. Every way out goes through {@link #end}, which gives back the connection and the permits.
+ */
+final class UpstreamCall {
+    private final Upstream upstream;
+    private final HttpMethod method;
+    private final URI uri;
+    private final Function<? super ClientHttpRequest, Mono<Void>> write;
+    private final MonoSink<ClientHttpResponse> caller;
+    private final UpstreamRequest details;
+    private final CallDeadline deadline;
+    private final CallPermit permit;
+    private final HttpTelemetry.Measurement measurement;
+    private final @Nullable PendingWrites writes;
+    private final EventLoop loop;
+    private final LoopTimer timer;
+
+    private Phase phase = Phase.CONNECTING;
+    private int retries;
+    private Runnable releaseBulkhead = () -> {};
+    private Disposable attempt = Disposables.disposed();
+    private @Nullable Channel channel;
+    private @Nullable UpstreamResponse response;
+
+    UpstreamCall(
+            Upstream upstream,
+            HttpMethod method,
+            URI uri,
+            Function<? super ClientHttpRequest, Mono<Void>> write,
+            MonoSink<ClientHttpResponse> caller) {
+        this.upstream = upstream;
+        this.method = method;
+        this.uri = uri;
+        this.write = write;
+        this.caller = caller;
+        ContextView context = caller.contextView();
+        details = UpstreamRequest.of(context);
+        deadline = new CallDeadline(upstream.settings().timeout(), context);
+        permit = new CallPermit(upstream, method, uri, write, context);
+        measurement = upstream.telemetry().startCalling(upstream.name(), method, Traces.of(context));
+        writes = PendingWrites.of(context);
+        loop = upstream.loops().nearest();
+        timer = new LoopTimer(loop, this::timerFired);
+    }
+
+    void start() {
+        if (writes != null) {
+            writes.callStarted();
+        }
+        caller.onCancel(this::cancel);
+        onLoop(() -> upstream.policy()
+                .inBulkhead(Mono.create(this::admitted))
+                .subscribe(null, _ -> abort(Cause.BULKHEAD_FULL, "has too many calls in flight")));
+    }
+
+    /** How an event from any thread reaches the call. Once the call is done, events are dropped. */
+    void onLoop(Runnable event) {
+        onLoop(event, () -> {});
+    }
+
+    void onLoop(Runnable event, Runnable ifDone) {
+        if (loop.inEventLoop()) {
+            (phase == Phase.DONE ? ifDone : event).run();
+        } else {
+            loop.execute(() -> onLoop(event, ifDone));
+        }
+    }
+
+    private void admitted(MonoSink<Void> bulkhead) {
+        releaseBulkhead = bulkhead::success;
+        Problem refusal = permit.tryAcquire();
+        if (refusal == null) {
+            timer.setIn(upstream.settings().timeout());
+            connect();
+        } else {
+            end(new Ending.Aborted(refusal));
+        }
+    }
+
+    private void connect() {
+        attempt.dispose();
+        Disposable.Swap current = Disposables.swap();
+        attempt = current;
+        ClientHttpConnector connector = requireNonNull(upstream.connectors().get(loop));
+        current.update(Mono.defer(() -> connector.connect(method, uri, this::send))
+                .subscribe(
+                        this::received,
+                        error -> onLoop(() -> failed(error)),
+                        null,
+                        reactor.util.context.Context.of(caller.contextView())));
+    }
+
+    private Mono<Void> send(ClientHttpRequest request) {
+        if (phase == Phase.DONE) {
+            return Mono.error(AbortedException.beforeSend());
+        }
+        Channel connected = request.<Connection>getNativeRequest().channel();
+        phase = Phase.SENDING;
+        channel = connected;
+        ReplyMatcher.install(connected);
+        measurement.propagateTo(request.getHeaders());
+        deadline.describeIn(request.getHeaders());
+        return Mono.defer(() -> write.apply(request))
+                .doOnSuccess(_ -> onLoop(() -> phase = phase == Phase.SENDING ? Phase.AWAITING_HEADERS : phase))
+                // With the connection still sound, the error came from this service's own headers or body.
+                .onErrorResume(_ -> connected.isActive(), error -> {
+                    onLoop(() -> end(new Ending.RequestFailed(error)));
+                    return Mono.never();
+                });
+    }
+
+    private void failed(Throwable error) {
+        // Reactor Netty's pool exceptions are shaded, so they are known by name.
+        if (error.getClass().getSimpleName().startsWith("PoolAcquire")) {
+            abort(Cause.BULKHEAD_FULL, "has no free connection");
+        } else if (phase == Phase.CONNECTING && error instanceof IllegalArgumentException) {
+            end(new Ending.RequestFailed(error));
+        } else if (!retryAfter(new Ending.ConnectionFailed(error))) {
+            end(new Ending.ConnectionFailed(error));
+        }
+    }
+
+    private void received(ClientHttpResponse received) {
+        UpstreamResponse reply =
+                new UpstreamResponse(received, upstream, details, upstream.isSafe(method), caller.contextView(), this);
+        if (phase == Phase.DONE) {
+            reply.close(null);
+            return;
+        }
+        phase = Phase.READING;
+        response = reply;
+        int status = status();
+        if (status == 504 && deadline.wasTooShort()) {
+            end(new Ending.DeadlineTooShort());
+        } else if (status / 100 == 3 && status != 304) {
+            // WebClient would decode a redirect's body as the answer. Following it would send credentials elsewhere.
+            end(new Ending.Completed());
+        } else if (!retryAfter(new Ending.Completed())) {
+            reply.deliverTo(caller);
+        }
+    }
+
+    private boolean retryAfter(Ending ending) {
+        Duration backoff = deadline.leavesTimeToRetry() ? upstream.policy().backoff(outcome(ending), retries) : null;
+        if (backoff == null) {
+            return false;
+        }
+        if (response != null) {
+            // Whatever of it has not come by the next attempt is cancelled then.
+            attempt = response.drain(() -> {});
+            response = null;
+        }
+        retries++;
+        phase = Phase.CONNECTING;
+        loop.schedule(() -> onLoop(this::connect), backoff.toNanos(), NANOSECONDS);
+        return true;
+    }
+
+    /** From any thread. The reason is looked up at once, while the request that it belongs to is still there. */
+    void cancel() {
+        onLoop(deadline.routeRanOut() ? this::outOfTime : () -> abort(Cause.CANCELLED, "call was cancelled"));
+    }
+
+    /** A stream must not hold one of a half-open breaker's few permits for hours, so its status is its verdict. */
+    void streaming() {
+        permit.record(outcome(new Ending.Completed()), deadline.elapsedNanos());
+    }
+
+    private void timerFired() {
+        UpstreamResponse reply = response;
+        if (reply == null || !reply.isStreaming()) {
+            outOfTime();
+            return;
+        }
+        Duration left = upstream.streamSilence().minus(reply.quietFor());
+        if (left.isPositive()) {
+            reply.startStreaming();
+            timer.setIn(left);
+        } else {
+            abort(
+                    Cause.STREAM_SILENT,
+                    "stream made no progress for " + upstream.streamSilence().toMillis() + " ms");
+        }
+    }
+
+    /** It is the upstream's time-out only if the call was waiting for the upstream, and not for this service. */
+    private void outOfTime() {
+        if (phase == Phase.SENDING && requireNonNull(channel).isWritable()) {
+            abort(deadline.causeOfSlowSend(), "could not be sent the whole request in time");
+        } else if (response != null && response.waitsForReader()) {
+            abort(Cause.DEADLINE, "sent a reply that was not read in time");
+        } else if (response != null && response.isComplete()) {
+            end(new Ending.Completed());
+        } else {
+            end(new Ending.TimedOut(deadline.allowed()));
+        }
+    }
+
+    private void abort(Cause cause, String what) {
+        end(new Ending.Aborted(upstream.problem(cause, what)));
+    }
+
+    void end(Ending ending) {
+        if (phase == Phase.DONE) {
+            return;
+        }
+        Outcome outcome = outcome(ending);
+        phase = Phase.DONE;
+        timer.dispose();
+        attempt.dispose();
+        permit.record(outcome, deadline.elapsedNanos());
+        releaseBulkhead.run();
+        measurement.finish(details.uriTag(), status(), outcome.problem());
+        if (writes != null) {
+            writes.callEnded(outcome.problem() != null, outcome.mayStillBeApplied());
+        }
+        // Last, since the caller's code runs from here, and may call again.
+        if (response != null) {
+            response.close(ending.describe(upstream.name()));
+        }
+        if (response == null || !response.wasDelivered()) {
+            caller.error(requireNonNull(outcome.problem()));
+        }
+    }
+
+    private Outcome outcome(Ending ending) {
+        Duration wait = response != null && status() >= 400 ? RetryAfter.in(response.getHeaders()) : null;
+        return Outcome.of(upstream.name(), upstream.isSafe(method), phase, details.meaningOf(status()), wait, ending);
+    }
+
+    private int status() {
+        return response == null
+                ? HttpTelemetry.NO_STATUS
+                : response.getStatusCode().value();
+    }
+}

@@ -1,0 +1,111 @@
+package ballast.internal.core;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.util.context.ContextView;
+
+/**
+ * Lets concurrent callers with the same key share one call. It belongs to none of them: no caller's deadline or
+ * hang-up cuts it short, and it is cancelled only when all have gone. The number of callers bounds the map.
+ */
+public final class SharedCalls<K, V> {
+
+    private final ConcurrentMap<K, Flight> flights = new ConcurrentHashMap<>();
+
+    /** @param store keeps the value. Callers do not wait for it, but can still join the call until it has finished. */
+    public Mono<V> join(K key, Supplier<Mono<V>> source, Function<V, Mono<?>> store) {
+        return Traces.carry(Mono.deferContextual(context -> {
+            Flight flight =
+                    flights.compute(key, (k, existing) -> (existing != null ? existing : new Flight(k)).enter());
+            if (flight.started.compareAndSet(false, true)) {
+                flight.start(source, store, context);
+            }
+            return flight.result.asMono().doOnCancel(() -> flight.leave(context));
+        }));
+    }
+
+    /** Later callers start a new call. Those already waiting keep theirs. */
+    public void forget(K key) {
+        flights.remove(key);
+    }
+
+    /** The request that work is done for. A shared call has none, until it is cancelled on behalf of its last caller. */
+    public static @Nullable RequestContext requestOf(ContextView context) {
+        RequestContext own = RequestContext.of(context);
+        LastToLeave last = context.getOrDefault(LastToLeave.class, null);
+        return own != null || last == null ? own : last.request;
+    }
+
+    int size() {
+        return flights.size();
+    }
+
+    private static final class LastToLeave {
+        volatile @Nullable RequestContext request;
+    }
+
+    private final class Flight {
+
+        private final K key;
+        private final Sinks.One<V> result = Sinks.one();
+        private final AtomicBoolean started = new AtomicBoolean();
+        private final AtomicInteger waiters = new AtomicInteger();
+        private final Disposable.Swap work = Disposables.swap();
+        private final LastToLeave lastToLeave = new LastToLeave();
+
+        Flight(K key) {
+            this.key = key;
+        }
+
+        Flight enter() {
+            waiters.incrementAndGet();
+            return this;
+        }
+
+        void start(Supplier<Mono<V>> source, Function<V, Mono<?>> store, ContextView context) {
+            work.update(Mono.defer(source)
+                    .map(value -> {
+                        store.apply(value)
+                                .onErrorComplete()
+                                .doFinally(signal -> complete())
+                                .subscribe();
+                        return value;
+                    })
+                    .switchIfEmpty(Mono.fromRunnable(this::complete))
+                    .doOnError(error -> complete())
+                    .subscribe(
+                            result::tryEmitValue,
+                            result::tryEmitError,
+                            result::tryEmitEmpty,
+                            reactor.util.context.Context.of(context)
+                                    .delete(RequestContext.class)
+                                    .put(LastToLeave.class, lastToLeave)));
+        }
+
+        void leave(ContextView context) {
+            // Counted under the map's lock, so that nobody joins a call that is being cancelled.
+            AtomicBoolean last = new AtomicBoolean();
+            flights.compute(key, (k, current) -> {
+                last.set(waiters.decrementAndGet() == 0);
+                return last.get() && equals(current) ? null : current;
+            });
+            if (last.get()) {
+                lastToLeave.request = requestOf(context);
+                work.dispose();
+            }
+        }
+
+        private void complete() {
+            flights.remove(key, this);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package ballast.internal.core;
+
+import com.google.errorprone.annotations.MustBeClosed;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.Scope;
+import org.reactivestreams.Subscription;
+import reactor.core.CorePublisher;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
+import reactor.util.context.ContextView;
+
+/**
+ * Makes a request's trace current wherever Ballast hands a signal to the team's code. Restoring it at these few
+ * places costs far less than Reactor's automatic propagation, which does so in many operators.
+ */
+public final class Traces {
+
+    private Traces() {}
+
+    public static Context of(ContextView context) {
+        RequestContext request = RequestContext.of(context);
+        return request != null ? request.trace() : Context.current();
+    }
+
+    @MustBeClosed
+    public static Scope enter(Context trace) {
+        // Each change of context also rewrites the logging MDC.
+        return Context.current().equals(trace) ? Scope.noop() : trace.makeCurrent();
+    }
+
+    public static <T> Mono<T> carry(Mono<T> source) {
+        return new Mono<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super T> actual) {
+                new Carrier<T>(actual).subscribeTo(source);
+            }
+        };
+    }
+
+    public static <T> Flux<T> carry(Flux<T> source) {
+        return new Flux<>() {
+            @Override
+            public void subscribe(CoreSubscriber<? super T> actual) {
+                new Carrier<T>(actual).subscribeTo(source);
+            }
+        };
+    }
+
+    private static final class Carrier<T> implements CoreSubscriber<T>, Subscription {
+
+        private final CoreSubscriber<? super T> actual;
+        private final Context trace;
+        private Subscription source = Operators.emptySubscription();
+
+        Carrier(CoreSubscriber<? super T> actual) {
+            this.actual = actual;
+            this.trace = of(actual.currentContext());
+        }
+
+        void subscribeTo(CorePublisher<T> publisher) {
+            try (Scope ignored = enter(trace)) {
+                publisher.subscribe(this);
+            }
+        }
+
+        @Override
+        public reactor.util.context.Context currentContext() {
+            return actual.currentContext();
+        }
+
+        @Override
+        public void onSubscribe(Subscription subscription) {
+            source = subscription;
+            actual.onSubscribe(this);
+        }
+
+        @Override
+        public void onNext(T value) {
+            try (Scope ignored = enter(trace)) {
+                actual.onNext(value);
+            }
+        }
+
+        @Override
+        public void onError(Throwable error) {
+            try (Scope ignored = enter(trace)) {
+                actual.onError(error);
+            }
+        }
+
+        @Override
+        public void onComplete() {
+            try (Scope ignored = enter(trace)) {
+                actual.onComplete();
+            }
+        }
+
+        /** Demand can release values that waited in a queue upstream. */
+        @Override
+        public void request(long count) {
+            try (Scope ignored = enter(trace)) {
+                source.request(count);
+            }
+        }
+
+        @Override
+        public void cancel() {
+            try (Scope ignored = enter(trace)) {
+                source.cancel();
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package ballast.internal.lifecycle;
+
+import ballast.internal.admission.FailureDelay;
+import ballast.internal.client.UpstreamClients;
+import ballast.internal.core.RequestContext;
+import ballast.internal.runtime.RequestLoops;
+import ballast.internal.server.ConnectionLimits;
+import ballast.internal.server.RequestPath;
+import ballast.internal.settings.Settings;
+import ballast.internal.settings.UpstreamSettings;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.observation.ObservationRegistry;
+import io.netty.util.NetUtil;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanContext;
+import io.opentelemetry.api.trace.TraceFlags;
+import io.opentelemetry.api.trace.TraceState;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.sdk.trace.IdGenerator;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.ApplicationArguments;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationContext;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.ReactorHttpHandlerAdapter;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
+import org.springframework.web.server.adapter.WebHttpHandlerBuilder;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Flux;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.server.HttpServer;
+
+/**
+ * Runs the whole request path and an upstream client against each other before readiness, since least outstanding
+ * requests gives a new instance its full share at once. It uses a route and a loopback listener of its own, so it
+ * runs none of the team's handlers and needs no dependency. Its traces are not sampled, and its metrics are removed.
+ */
+public final class WarmUp implements ApplicationRunner {
+
+    private static final Logger log = LoggerFactory.getLogger(WarmUp.class);
+
+    private static final String NAME = "ballast-warm-up";
+    // Past the second compiler's threshold.
+    private static final int MAX_REQUESTS = 10_000;
+    // Enough to keep a few loops busy, and so to reach the code that only runs under concurrency.
+    private static final int CONCURRENCY = 8;
+
+    private final Duration limit;
+    private final ApplicationContext application;
+    private final RequestMappingHandlerMapping routes;
+    private final ConnectionLimits connectionLimits;
+    private final RequestLoops loops;
+    private final UpstreamClients upstreams;
+    private final @Nullable WarmUpSecurity security;
+    private final FailureDelay hold;
+    private final MeterRegistry registry;
+
+    WarmUp(
+            Settings settings,
+            ApplicationContext application,
+            @Qualifier("requestMappingHandlerMapping") RequestMappingHandlerMapping routes,
+            ConnectionLimits connectionLimits,
+            RequestLoops loops,
+            UpstreamClients upstreams,
+            ObjectProvider<WarmUpSecurity> security,
+            FailureDelay hold,
+            MeterRegistry registry) {
+        this.limit = settings.lifecycle().warmUp();
+        this.application = application;
+        this.routes = routes;
+        this.connectionLimits = connectionLimits;
+        this.loops = loops;
+        this.upstreams = upstreams;
+        this.security = security.getIfAvailable();
+        this.hold = hold;
+        this.registry = registry;
+    }
+
+    @Override
+    public void run(ApplicationArguments arguments) {
+        if (limit.isZero()) {
+            return;
+        }
+        String token = UUID.randomUUID().toString();
+        Disposable.Composite temporary = Disposables.composite(WarmUpRoute.addTo(routes, "/" + NAME));
+        if (security != null) {
+            temporary.add(security.lend(token));
+        }
+        try {
+            DisposableServer listener = connectionLimits
+                    .apply(HttpServer.create())
+                    .runOn(loops.resources())
+                    .bindAddress(() -> new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+                    .handle(new ReactorHttpHandlerAdapter(withoutTheTeamsFilters()))
+                    .bindNow();
+            temporary.add(listener);
+            Long served =
+                    send("http://" + NetUtil.toSocketAddressString((InetSocketAddress) listener.address()), token);
+            log.info("Warmed up with {} requests", served);
+        } catch (RuntimeException e) {
+            log.warn("Starting without a full warm-up: {}", e.toString());
+        } finally {
+            temporary.dispose();
+            hold.forget();
+            registry.getMeters().stream()
+                    .filter(meter ->
+                            meter.getId().getTags().stream().map(Tag::getValue).anyMatch(value -> value.contains(NAME)))
+                    .forEach(registry::remove);
+        }
+    }
+
+    /** They may audit or count what they see. */
+    private HttpHandler withoutTheTeamsFilters() {
+        return WebHttpHandlerBuilder.applicationContext(application)
+                .filters(filters -> filters.removeIf(filter ->
+                        !(filter instanceof RequestPath || (security != null && security.isSecurityFilter(filter)))))
+                .observationRegistry(ObservationRegistry.NOOP)
+                .build();
+    }
+
+    private @Nullable Long send(String url, String token) {
+        WebClient client = upstreams
+                .builder(NAME, new Binder().bindOrCreate(NAME, UpstreamSettings.class), false)
+                .baseUrl(url + "/" + NAME)
+                .defaultHeaders(headers -> headers.setBearerAuth(token))
+                .build();
+        IdGenerator ids = IdGenerator.random();
+        SpanContext unsampled = SpanContext.create(
+                ids.generateTraceId(), ids.generateSpanId(), TraceFlags.getDefault(), TraceState.getDefault());
+        RequestContext caller = new RequestContext(Context.root().with(Span.wrap(unsampled)), null, null);
+        caller.startDeadline(limit.multipliedBy(2), false);
+        return Flux.range(0, MAX_REQUESTS)
+                // Calls that are under way finish, so that none is measured after the metrics have gone.
+                .takeWhile(_ -> caller.elapsedNanos() < limit.toNanos())
+                .flatMap(WarmUpRoute.calls(client)::apply, CONCURRENCY)
+                .count()
+                .delayElement(Duration.ofMillis(20))
+                .contextWrite(context -> context.put(RequestContext.class, caller))
+                .block();
+    }
+}

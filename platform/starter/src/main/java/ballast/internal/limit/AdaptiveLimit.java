@@ -1,0 +1,276 @@
+package ballast.internal.limit;
+
+import ballast.internal.core.Priority;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many requests one route may have in progress, whatever they wait for: an upstream, a pool or the CPU.
+ *
+ * <p>Latency rises both when a bottleneck is overloaded and when it is merely slow, and refusing helps only the first.
+ * So a rise with a growing backlog starts a {@link Probe}. If that finds queueing, the route is saturated, and the limit
+ * follows Little's law. If not, the new latency is the route's own. Times are in seconds.
+ */
+final class AdaptiveLimit implements Server {
+    // Enough traffic to keep measuring by.
+    static final int MIN_LIMIT = 2;
+    // Short enough to act within a second, with enough replies for a mean to say something.
+    private static final double MIN_WINDOW = 0.1;
+    private static final int MIN_SAMPLES = 10;
+    // A quiet route makes do with fewer.
+    private static final double MAX_WINDOW = 1;
+    // Requests a second that an unsaturated route always admits at once. A flood at this rate is slow to do harm.
+    private static final double MIN_OPEN_RATE = 60;
+    // Past the route's own latency, how long a permit counts. Uploads and hangs must not use up the limit.
+    private static final double MIN_GRACE = 0.25;
+    // Saturation shows within this on a route of up to half a second.
+    private static final double MAX_HOLD = 1.25;
+    // A saturated route's baseline is checked after this many of its latencies, which costs about 2% of its throughput.
+    private static final int LATENCIES_BETWEEN_PROBES = 20;
+    // A route that keeps up with more load for this long has shown that it can.
+    private static final double ACCEPT_LOAD_AFTER = 1;
+    // What other routes may have left in a shared queue when a probe's cohort joins it.
+    private static final double MAX_RESIDUAL_WAIT = 0.8;
+
+    private final Baseline baseline;
+    private final Slowdown slowdown;
+    private final Load load = new Load();
+    private final SequencedSet<Permit> counted = new LinkedHashSet<>();
+    private LatencyWindow window = new LatencyWindow(0);
+    private LatencyWindow lastWindow = window;
+    private @Nullable Probe probe;
+    private @Nullable Saturation saturation;
+    private boolean settling;
+    private boolean givenUp;
+    private double servedAt;
+    private int inFlight;
+    private int inFlightBefore;
+    private double keepingUpSince;
+    private double rate;
+    private double reachedAt = Double.NEGATIVE_INFINITY;
+    private double probedAt = Double.NEGATIVE_INFINITY;
+
+    AdaptiveLimit(double queueTarget) {
+        baseline = new Baseline(queueTarget);
+        slowdown = new Slowdown(baseline);
+    }
+
+    /** Whether more concurrency is known to add only latency. */
+    @Override
+    public boolean isSaturated() {
+        return saturation != null;
+    }
+
+    @Override
+    public boolean mayBeOverloaded() {
+        return isSaturated() || load.hasRisen() || givenUp;
+    }
+
+    /** Just after a probe, the route's rate reads low. */
+    @Override
+    public double maxRate() {
+        return saturation == null ? Double.POSITIVE_INFINITY : 1.5 * Math.max(saturation.capacity(), load.throughput());
+    }
+
+    @Override
+    public int inProgress() {
+        return inFlight;
+    }
+
+    /** How long requests may be held back before they are let in regardless. For good, if there is any sign of saturation. */
+    double maxHold(double now) {
+        if (isSaturated()
+                || probe != null
+                || now - probedAt < MAX_HOLD
+                || (lastWindow.servedCount() > 0 && lastWindow.mean() - lastWindow.noise() > baseline.goal())) {
+            return Double.POSITIVE_INFINITY;
+        }
+        // A slow route would show no sign in time, so holding its requests could only delay them.
+        return !baseline.isKnown() ? MAX_HOLD / 2 : baseline.latency() < MAX_HOLD / 2.5 ? MAX_HOLD : 0;
+    }
+
+    void arrived() {
+        load.arrived();
+    }
+
+    boolean hasRoom(Priority priority, double now) {
+        if (probe != null) {
+            conclude(probe, now);
+        }
+        if (probe != null && probe.restricts(now)) {
+            return probe.hasRoom(now);
+        }
+        double life = baseline.latency() + Math.max(MIN_GRACE, 3 * baseline.allowance());
+        while (!counted.isEmpty() && now - counted.getFirst().admittedAt > life) {
+            counted.removeFirst();
+        }
+        if (saturation != null && saturation.isOver(now - reachedAt)) {
+            saturation = null;
+        }
+        double limit = saturation != null
+                ? saturation.limit()
+                : priority == Priority.SHEDDABLE
+                        ? Math.max(MIN_OPEN_RATE / 2, 1.2 * load.throughput()) * life
+                        : Math.max(MIN_OPEN_RATE, 2 * load.throughput()) * life;
+        reachedAt = counted.size() >= limit ? now : reachedAt;
+        return counted.size() < limit;
+    }
+
+    Permit acquire(double now) {
+        if (inFlight == 0 && window.servedCount() == 0) {
+            // Idle time says nothing about throughput.
+            openWindow(now);
+        }
+        Permit permit = new Permit(now, ++inFlight, probe);
+        counted.add(permit);
+        if (probe != null) {
+            probe.admitted(permit);
+        }
+        return permit;
+    }
+
+    void release(Permit permit, RouteLimiter.Result reported, double latency, double now) {
+        inFlight--;
+        counted.remove(permit);
+        // While others are served, a caller that leaves before a slow reply would have come says nothing about load.
+        boolean hasty = latency < baseline.tooSlow() && now - servedAt < MAX_WINDOW / 2;
+        RouteLimiter.Result result =
+                reported == RouteLimiter.Result.ABANDONED && hasty ? RouteLimiter.Result.FAILED : reported;
+        servedAt = result == RouteLimiter.Result.SERVED ? now : servedAt;
+        givenUp |= result == RouteLimiter.Result.ABANDONED;
+        if (probe != null) {
+            probe.ended(permit, result, latency, now);
+            return;
+        }
+        if (settling) {
+            // Until the requests that followed a probe begin to end, throughput would read low.
+            settling = permit.admittedAt < probedAt;
+            openWindow(now);
+            return;
+        }
+        window.record(result, latency, permit.concurrency);
+        double length = now - window.start;
+        if (length >= Math.max(MIN_WINDOW, baseline.latency())
+                && window.servedCount() + window.abandonedCount() >= (length < MAX_WINDOW ? MIN_SAMPLES : 1)) {
+            closeWindow(window, now);
+            openWindow(now);
+        }
+    }
+
+    private void closeWindow(LatencyWindow closed, double now) {
+        if (closed.servedCount() == 0) {
+            // Everything was given up on, so there is no latency to go by. Nothing is a surer sign of overload.
+            if (inFlight > MIN_SAMPLES) {
+                load.capAt(load.throughput() / 2);
+                startProbe(load.throughput(), Double.POSITIVE_INFINITY, now);
+            }
+            return;
+        }
+        lastWindow = closed;
+        givenUp = closed.abandonedCount() > 0;
+        double measured = closed.throughput(now);
+        double throughput = Math.min(measured, closed.littleThroughput());
+        boolean reached = reachedAt >= closed.start;
+        load.closeWindow(throughput, inFlight / closed.mean(), now - closed.start, reached);
+        if (reached
+                || !load.hasRisen()
+                || closed.mean() - closed.noise() > baseline.latency() + baseline.allowance() / 2) {
+            keepingUpSince = now;
+        } else if (now - keepingUpSince > ACCEPT_LOAD_AFTER) {
+            load.accept();
+        }
+        boolean saturated = isSaturated();
+        boolean moreLoad = load.hasRisen() || (saturated && reached);
+        if (saturation != null) {
+            saturation.record(throughput, closed.mean(), now);
+        }
+        if (!baseline.isKnown()) {
+            baseline.set(closed);
+        }
+        // A saturated route's limit already falls as its latency rises.
+        double tolerated = (saturated ? 4 : moreLoad && baseline.latency() < MIN_GRACE ? 1 : 2) * baseline.allowance();
+        boolean slow = closed.mean() - closed.noise() > baseline.latency() + tolerated;
+        boolean swamped = slowdown.isSwamped(measured, closed.servedCount(), inFlight - inFlightBefore);
+        boolean tooLong = slowdown.needsProbe(slow, closed.mean(), measured, inFlight, reached, now);
+        if (!slow) {
+            followBaseline(closed, now);
+        } else if (!reached && inFlight <= inFlightBefore + closed.servedCount() / 10 && closed.abandonedCount() == 0) {
+            baseline.widen(closed);
+        } else if (swamped || closed.abandonedCount() > closed.servedCount() / 10 + 1) {
+            givenUp = true;
+            startProbe(throughput, Double.POSITIVE_INFINITY, now);
+        } else if (moreLoad) {
+            startProbe(throughput, baseline.latency() + MAX_RESIDUAL_WAIT, now);
+        } else if (tooLong) {
+            // Most likely nothing is queueing, so it starts with a small cut.
+            startProbe(throughput, Math.max(0.75 * closed.mean(), baseline.latency()), 0.8 * closed.mean(), now);
+        }
+    }
+
+    /** A saturated route always has a queue in its latency, so only a probe can check its baseline. */
+    private void followBaseline(LatencyWindow closed, double now) {
+        if (!isSaturated() || closed.mean() < baseline.latency()) {
+            baseline.follow(closed);
+        }
+        if (saturation != null
+                && now - probedAt > LATENCIES_BETWEEN_PROBES * baseline.goal()
+                && baseline.latency() > baseline.allowance()) {
+            startProbe(saturation.capacity(), baseline.tooSlow(), now);
+        }
+    }
+
+    private void openWindow(double now) {
+        window = new LatencyWindow(now);
+        inFlightBefore = inFlight;
+        load.openWindow();
+    }
+
+    private void startProbe(double throughput, double toBeat, double now) {
+        startProbe(throughput, baseline.latency(), toBeat, now);
+    }
+
+    /** It admits a little less than the route would have in flight at the given latency. */
+    private void startProbe(double throughput, double latency, double toBeat, double now) {
+        // One window's throughput can be far too low, as when its replies come in a batch.
+        rate = saturation != null ? Math.max(throughput, saturation.capacity() / 2) : throughput;
+        probe = new Probe(0.8 * rate * latency, inFlight, lastWindow, toBeat, baseline, now);
+    }
+
+    private void conclude(Probe running, double now) {
+        LatencyWindow cohort = running.result(now);
+        if (cohort == null) {
+            return;
+        }
+        probe = null;
+        probedAt = now;
+        settling = true;
+        reachedAt = now;
+        slowdown.probed();
+        openWindow(now);
+        if (cohort.servedCount() == 0) {
+            load.capAt(rate);
+            return;
+        }
+        boolean saturated = isSaturated();
+        boolean fell = running.foundQueue() || (lastWindow.servedCount() > 0 && cohort.isQuickerThan(lastWindow, 0));
+        if (fell && cohort.mean() + cohort.noise() < 0.9 * baseline.latency()) {
+            // The baseline itself was measured with a queue in it.
+            saturated = true;
+            baseline.set(cohort);
+            startProbe(rate, baseline.tooSlow(), now);
+        } else if (cohort.mean() <= baseline.goal()) {
+            saturated |= fell || cohort.servedCount() > MIN_SAMPLES / 2;
+        } else if (lastWindow.servedCount() > 0 && lastWindow.mean() > baseline.goal()) {
+            saturated |= running.foundQueue() || cohort.isQuickerThan(lastWindow, baseline.allowance());
+            baseline.set(fell || cohort.servedCount() > MIN_SAMPLES / 2 ? cohort : lastWindow);
+            if (!saturated) {
+                slowdown.explained(now);
+                load.accept();
+            }
+        }
+        if (saturated) {
+            saturation = new Saturation(baseline, rate, now);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package ballast.internal.limit;
+
+import static java.util.Objects.requireNonNull;
+
+import ballast.internal.core.Priority;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A queue for each priority. A lower one is served only when the higher ones are empty, and is shed by itself. */
+final class Backlog<W extends Waiter> {
+    private final Map<Priority, SheddingQueue<W>> queues = new EnumMap<>(Priority.class);
+
+    /** @param capacity for each priority. Sheddable requests get a quarter of it. */
+    Backlog(Duration target, int capacity) {
+        for (Priority priority : Priority.ALL) {
+            queues.put(
+                    priority,
+                    new SheddingQueue<>(target, priority == Priority.SHEDDABLE ? Math.ceilDiv(capacity, 4) : capacity));
+        }
+    }
+
+    SheddingQueue<W> of(Priority priority) {
+        return requireNonNull(queues.get(priority));
+    }
+
+    /** The highest priority that has waiters. */
+    @Nullable
+    Priority next() {
+        for (Priority priority : Priority.ALL) {
+            if (!of(priority).isEmpty()) {
+                return priority;
+            }
+        }
+        return null;
+    }
+
+    void shed(long now, Server server) {
+        for (SheddingQueue<W> queue : queues.values()) {
+            queue.shed(now, server);
+        }
+    }
+}

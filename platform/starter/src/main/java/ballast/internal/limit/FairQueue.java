@@ -1,0 +1,89 @@
+package ballast.internal.limit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.SequencedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/**
+ * Gives callers equal turns (start-time fair queueing). The one to drop is the oldest waiter of the caller that is
+ * furthest over its share.
+ */
+final class FairQueue<W extends Waiter> {
+    // Only heavy callers need remembering, and they are always among the recent ones. About 100 kB.
+    private static final int MAX_REMEMBERED = 1024;
+    // How many turns a caller that has been quiet is ahead of those that never let up.
+    private static final int CREDIT = 8;
+
+    /** One caller's waiters, oldest first. */
+    private final class Flow {
+        final String caller;
+        final long order = flowsOpened++;
+        final SequencedSet<W> waiters = new LinkedHashSet<>();
+        long turn;
+
+        Flow(String caller) {
+            this.caller = caller;
+            long earliest = currentTurn - CREDIT;
+            turn = Math.max(earliest, requireNonNullElse(nextTurns.remove(caller), earliest));
+        }
+    }
+
+    private final Map<String, Flow> flows = new HashMap<>();
+    private final NavigableSet<Flow> toServe =
+            new TreeSet<>(Comparator.<Flow>comparingLong(flow -> flow.turn).thenComparingLong(flow -> flow.order));
+    private final NavigableSet<Flow> toDrop =
+            new TreeSet<>(Comparator.<Flow>comparingLong(flow -> flow.turn + flow.waiters.size())
+                    .thenComparingLong(flow -> -flow.order));
+    private final LinkedHashMap<String, Long> nextTurns = new LinkedHashMap<>();
+    private long currentTurn;
+    private long flowsOpened;
+
+    void add(W waiter) {
+        change(flows.computeIfAbsent(waiter.caller(), Flow::new), flow -> flow.waiters.add(waiter));
+    }
+
+    void remove(W waiter) {
+        change(requireNonNull(flows.get(waiter.caller())), flow -> flow.waiters.remove(waiter));
+    }
+
+    /** Removes the waiter whose turn it is: its caller's newest or oldest. */
+    W serve(boolean newest) {
+        Flow next = toServe.first();
+        W waiter = newest ? next.waiters.getLast() : next.waiters.getFirst();
+        currentTurn = Math.max(currentTurn, next.turn);
+        change(next, flow -> {
+            flow.waiters.remove(waiter);
+            flow.turn++;
+        });
+        return waiter;
+    }
+
+    W leastDeserving() {
+        return toDrop.last().waiters.getFirst();
+    }
+
+    private void change(Flow flow, Consumer<Flow> change) {
+        toServe.remove(flow);
+        toDrop.remove(flow);
+        change.accept(flow);
+        if (!flow.waiters.isEmpty()) {
+            toServe.add(flow);
+            toDrop.add(flow);
+            return;
+        }
+        flows.remove(flow.caller);
+        nextTurns.put(flow.caller, flow.turn);
+        if (nextTurns.size() > MAX_REMEMBERED) {
+            nextTurns.pollFirstEntry();
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package ballast.internal.limit;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The last second of a queue that has not been empty. Times are in nanoseconds. */
+final class QueueHistory {
+    static final long SPAN = SECONDS.toNanos(1);
+    static final long INTERVAL = SPAN / 10;
+
+    private record Sample(long at, int backlog, long served) {}
+
+    private final List<Sample> samples = new ArrayList<>();
+    private long served;
+    private double servedPerNano;
+
+    void restart(long now) {
+        samples.clear();
+        samples.add(new Sample(now, 0, served));
+        servedPerNano = 0;
+    }
+
+    void served() {
+        served++;
+    }
+
+    /**
+     * Takes a sample, and returns true, if one is due.
+     *
+     * @param backlog the requests that are waiting or in progress
+     */
+    boolean sample(long now, int backlog) {
+        if (now - samples.getLast().at() < INTERVAL) {
+            return false;
+        }
+        if (isFull()) {
+            samples.removeFirst();
+        }
+        samples.add(new Sample(now, backlog, served));
+        servedPerNano = (double) (served - samples.getFirst().served())
+                / (now - samples.getFirst().at());
+        return true;
+    }
+
+    boolean isFull() {
+        return samples.size() > SPAN / INTERVAL;
+    }
+
+    double servedPerNano() {
+        return servedPerNano;
+    }
+
+    /**
+     * Whether the backlog has grown, and is not now clearing as a burst's does. Callers that each wait for their reply
+     * cannot make it grow.
+     */
+    boolean isGrowing() {
+        return samples.size() == 1
+                || (grewBy(0.05, samples.getFirst()) && grewBy(-0.3, samples.get(samples.size() / 2 - 1)));
+    }
+
+    private boolean grewBy(double shareOfServed, Sample since) {
+        Sample last = samples.getLast();
+        return last.backlog() - since.backlog() > shareOfServed * (last.served() - since.served());
+    }
+
+    /** Whether the JVM or the loop stood still, so that a long wait says nothing of the time that serving will take. */
+    boolean spansPause() {
+        return samples.getLast().at() - samples.getFirst().at() > samples.size() * INTERVAL + SPAN / 2;
+    }
+}

@@ -1,0 +1,123 @@
+package ballast.internal.limit;
+
+import ballast.internal.core.Priority;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** An {@link AdaptiveLimit} with a {@link Backlog} before it. Waiters are called back under its lock. */
+public final class RouteLimiter {
+    /** How often {@link #tick} wants calling while requests wait. Fine enough to pace a probe's admissions. */
+    public static final Duration TICK = Duration.ofMillis(10);
+
+    public enum Result {
+        SERVED,
+        /** The caller hung up, or a time limit passed. */
+        ABANDONED,
+        /** It failed for some other reason, which says nothing about load. */
+        FAILED
+    }
+
+    public abstract static class Ticket implements Waiter {
+        private @Nullable Permit permit;
+        private long admittedAt;
+
+        /** Only for a request that had to wait. */
+        protected abstract void admit();
+    }
+
+    private final LongSupplier nanoTime;
+    private final long origin;
+    private final AdaptiveLimit limit;
+    private final Backlog<Ticket> backlog;
+    private final Consumer<Runnable> afterTick;
+    private boolean ticking;
+
+    /** @param afterTick runs a task once {@link #TICK} has passed */
+    public RouteLimiter(
+            Duration queueTarget,
+            Priority priority,
+            int maxWaiting,
+            LongSupplier nanoTime,
+            Consumer<Runnable> afterTick) {
+        this.nanoTime = nanoTime;
+        this.afterTick = afterTick;
+        origin = nanoTime.getAsLong();
+        // Routes that share a bottleneck all see its queue. The one that tolerates the least gives way first.
+        double tolerance = switch (priority) {
+            case CRITICAL -> 1.5;
+            case NORMAL -> 1;
+            case SHEDDABLE -> 0.5;
+        };
+        limit = new AdaptiveLimit(tolerance * queueTarget.toNanos() / 1e9);
+        backlog = new Backlog<>(queueTarget, maxWaiting);
+    }
+
+    /** True if the request may go ahead now. Otherwise it will be admitted or refused, perhaps before this returns. */
+    public synchronized boolean enter(Ticket ticket) {
+        long now = nanoTime.getAsLong();
+        limit.arrived();
+        if (backlog.next() == null && limit.hasRoom(ticket.priority(), seconds(now))) {
+            grant(ticket, now);
+            return true;
+        }
+        backlog.of(ticket.priority()).add(ticket, now);
+        dispatch(now);
+        return false;
+    }
+
+    /**
+     * Gives back the permit, or the slot in the queue. Only the first call counts.
+     *
+     * @param maxLatency leaves out time that was the caller's doing, such as an upload's
+     */
+    public synchronized void leave(Ticket ticket, Result result, long maxLatency) {
+        long now = nanoTime.getAsLong();
+        Permit permit = ticket.permit;
+        if (permit != null) {
+            ticket.permit = null;
+            limit.release(permit, result, Math.min(maxLatency, now - ticket.admittedAt) / 1e9, seconds(now));
+            dispatch(now);
+        } else {
+            backlog.of(ticket.priority()).abandon(ticket, now);
+        }
+    }
+
+    private synchronized void tick() {
+        ticking = false;
+        dispatch(nanoTime.getAsLong());
+    }
+
+    private void dispatch(long now) {
+        Priority next = backlog.next();
+        for (; next != null && mayAdmit(next, now); next = backlog.next()) {
+            Ticket ticket = backlog.of(next).serve(now, limit);
+            grant(ticket, now);
+            ticket.admit();
+        }
+        if (next != null) {
+            backlog.shed(now, limit);
+            if (!ticking) {
+                ticking = true;
+                afterTick.accept(this::tick);
+            }
+        }
+    }
+
+    /** With no sign of saturation, a burst is held back only for as long as one would take to show. */
+    private boolean mayAdmit(Priority priority, long now) {
+        return limit.hasRoom(priority, seconds(now))
+                || (priority != Priority.SHEDDABLE
+                        && backlog.of(priority).longestWait(now) / 1e9 >= limit.maxHold(seconds(now)));
+    }
+
+    private void grant(Ticket ticket, long now) {
+        ticket.permit = limit.acquire(seconds(now));
+        ticket.admittedAt = now;
+    }
+
+    private double seconds(long now) {
+        return (now - origin) / 1e9;
+    }
+}

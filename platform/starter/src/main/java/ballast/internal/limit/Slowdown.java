@@ -1,0 +1,56 @@
+package ballast.internal.limit;
+
+/**
+ * When to probe a route that has got slower under its usual load. Most likely its upstream or another route is the
+ * cause, and a probe would only add to the delay. But its capacity may have fallen. Times are in seconds.
+ */
+final class Slowdown {
+    // Long enough for another route's flood to be shed, or for a step in latency to settle.
+    private static final double PATIENCE = 2;
+    private static final double PATIENCE_ONCE_EXPLAINED = 20;
+    // Latency, or work in flight, past which callers will soon give up.
+    private static final double TOLERATED_RISE = 1;
+    private static final double TOLERATED_BACKLOG = 0.7;
+    private static final double TOLERATED_BACKLOG_ONCE_EXPLAINED = 1.5;
+
+    private final Baseline baseline;
+    private double patientUntil;
+    private double lastThroughput;
+    private int leastInFlight = Integer.MAX_VALUE;
+
+    Slowdown(Baseline baseline) {
+        this.baseline = baseline;
+    }
+
+    /** Whether replies come at a steady rate, and requests three times as fast. */
+    boolean isSwamped(double throughput, int served, int growth) {
+        return Math.abs(throughput / lastThroughput - 1) < 0.2 && growth > 2 * served;
+    }
+
+    /** To be told of every window. */
+    boolean needsProbe(boolean slow, double latency, double throughput, int inFlight, boolean heldBack, double now) {
+        // After a step in latency, throughput would be on its way back.
+        boolean flatOut = Math.abs(throughput / lastThroughput - 1) < 0.35;
+        lastThroughput = throughput;
+        if (!slow) {
+            patientUntil = Math.max(patientUntil, now + PATIENCE);
+            leastInFlight = Integer.MAX_VALUE;
+            return false;
+        }
+        leastInFlight = Math.min(leastInFlight, inFlight);
+        // By more than chance: the number in flight varies by about its square root.
+        boolean piledUp = heldBack || inFlight > leastInFlight + 3 + 4 * Math.sqrt(leastInFlight);
+        double tolerated = patientUntil > now + PATIENCE ? TOLERATED_BACKLOG_ONCE_EXPLAINED : TOLERATED_BACKLOG;
+        boolean swamped = flatOut && inFlight > throughput * (baseline.latency() + tolerated);
+        return piledUp && (now > patientUntil || swamped || latency > baseline.latency() + TOLERATED_RISE);
+    }
+
+    void probed() {
+        leastInFlight = Integer.MAX_VALUE;
+    }
+
+    /** A probe found the route slow, and not saturated. */
+    void explained(double now) {
+        patientUntil = now + PATIENCE_ONCE_EXPLAINED;
+    }
+}

@@ -1,0 +1,13 @@
+package ballast.internal.limit;
+
+import ballast.internal.core.Priority;
+
+/** A request in a limiter's queue. It is refused at most once, and never after it has been admitted. */
+public interface Waiter {
+    Priority priority();
+
+    /** Asked only if the request has to wait, and must not change while it does. */
+    String caller();
+
+    void refuse();
+}

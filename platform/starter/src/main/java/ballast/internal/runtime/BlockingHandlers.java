@@ -1,0 +1,53 @@
+package ballast.internal.runtime;
+
+import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.task.AsyncTaskExecutor;
+import org.springframework.core.task.support.ExecutorServiceAdapter;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.reactive.config.BlockingExecutionConfigurer;
+import org.springframework.web.reactive.config.WebFluxConfigurer;
+import reactor.core.scheduler.Schedulers;
+
+/** Runs the controller methods that are expected to block on the blocking pool. */
+public final class BlockingHandlers implements WebFluxConfigurer {
+
+    private static final ScopedValue<Boolean> ON_POOL = ScopedValue.newInstance();
+
+    private final boolean virtualThreads;
+
+    public BlockingHandlers(boolean virtualThreads) {
+        this.virtualThreads = virtualThreads;
+    }
+
+    @Override
+    public void configureBlockingExecution(BlockingExecutionConfigurer blocking) {
+        blocking.setExecutor(new PoolExecutor()).setControllerMethodPredicate(this::blocks);
+    }
+
+    private boolean blocks(HandlerMethod method) {
+        // springdoc reads the class path to build its description.
+        if (method.getBeanType().getName().startsWith("org.springdoc.")) {
+            return true;
+        }
+        // With virtual threads on, Boot lets any method block that returns no reactive type.
+        Class<?> returned = method.getReturnType().getParameterType();
+        return virtualThreads && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) == null;
+    }
+
+    /** Spring hands a request over twice. One that has a thread keeps it, and so is not queued or refused again. */
+    private static void runOnPool(Runnable task) {
+        if (ON_POOL.isBound()) {
+            task.run();
+        } else {
+            Schedulers.boundedElastic()
+                    .schedule(() -> ScopedValue.where(ON_POOL, true).run(task));
+        }
+    }
+
+    /** An ExecutorService, since Reactor logs a stack trace for each refusal by a plain Executor. */
+    private static final class PoolExecutor extends ExecutorServiceAdapter implements AsyncTaskExecutor {
+        PoolExecutor() {
+            super(BlockingHandlers::runOnPool);
+        }
+    }
+}

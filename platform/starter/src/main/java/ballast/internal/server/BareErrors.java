@@ -1,0 +1,77 @@
+package ballast.internal.server;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import ballast.internal.core.ProblemReporter;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import io.opentelemetry.sdk.trace.IdGenerator;
+import java.net.URI;
+import java.time.Duration;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.MediaType;
+import org.springframework.http.support.Netty4HeadersAdapter;
+import reactor.netty.Connection;
+import reactor.netty.http.server.HttpServerRequest;
+
+/** Gives a problem body to the refusals made before a request reaches Spring, which would have none. */
+public final class BareErrors {
+
+    private final ProblemReporter reporter;
+    private final ErrorCors cors;
+
+    BareErrors(ProblemReporter reporter, ErrorCors cors) {
+        this.reporter = reporter;
+        this.cors = cors;
+    }
+
+    Object explain(Object message, Channel channel) {
+        if (message instanceof FullHttpResponse bare
+                && bare.status().code() >= 400
+                && !bare.content().isReadable()
+                && !bare.headers().contains(HttpHeaderNames.CONTENT_TYPE)) {
+            bare.release();
+            if (Connection.from(channel) instanceof HttpServerRequest request) {
+                corsHeaders(request).forEach(bare.headers()::set);
+            }
+            return reply(Problem.ofStatus(bare.status().code(), null, null), bare.headers());
+        }
+        return message;
+    }
+
+    FullHttpResponse slowHeaders(Duration limit) {
+        return reply(
+                new Problem(Cause.SLOW_CALLER, "The headers did not arrive within " + limit.toMillis() + " ms."),
+                new DefaultHttpHeaders().set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE));
+    }
+
+    private HttpHeaders corsHeaders(HttpServerRequest request) {
+        // Its Host and query may be what is wrong with it.
+        return cors.headersFor(
+                HttpMethod.valueOf(request.method().name()),
+                () -> URI.create("http://unknown.invalid" + request.uri().split("\\?", 2)[0]),
+                new HttpHeaders(new Netty4HeadersAdapter(request.requestHeaders())));
+    }
+
+    private FullHttpResponse reply(Problem problem, io.netty.handler.codec.http.HttpHeaders headers) {
+        // Such a request has no headers to be trusted, so its trace starts here.
+        String traceId = IdGenerator.random().generateTraceId();
+        reporter.report(problem, "An unreadable request (trace " + traceId + ")");
+        byte[] body = reporter.body(problem, traceId);
+        FullHttpResponse response = new DefaultFullHttpResponse(
+                HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(problem.status()), Unpooled.wrappedBuffer(body));
+        response.headers()
+                .set(headers)
+                .set(HttpHeaderNames.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE)
+                .setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
+        return response;
+    }
+}

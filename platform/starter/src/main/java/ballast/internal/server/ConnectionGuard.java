@@ -1,0 +1,218 @@
+package ballast.internal.server;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import ballast.internal.runtime.LoopHeartbeat;
+import ballast.internal.runtime.LoopTimer;
+import ballast.internal.settings.HttpSettings;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.DecoderResult;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.util.ReferenceCountUtil;
+import java.time.Duration;
+import reactor.netty.NettyPipeline;
+
+/** Limits what a connection can do outside a handler: idle, dribble headers, or upload after its reply. */
+final class ConnectionGuard extends ChannelDuplexHandler {
+
+    // Closing a socket with unread data resets it, which can destroy the reply. This is enough for a few megabytes.
+    private static final Duration LINGER = Duration.ofSeconds(5);
+
+    private enum Phase {
+        IDLE,
+        HEADERS,
+        SERVING,
+        /** Answered, while the caller is still uploading. */
+        DISCARDING,
+        /** The same, on a connection that is about to close. */
+        LINGERING
+    }
+
+    private final HttpSettings settings;
+    private final Channel channel;
+    private final BareErrors errors;
+    private final LoopTimer alarm;
+
+    private Phase phase = Phase.IDLE;
+    private int unanswered;
+    private boolean uploading;
+    private boolean brokenBody;
+
+    private ConnectionGuard(HttpSettings settings, Channel channel, BareErrors errors) {
+        this.settings = settings;
+        this.channel = channel;
+        this.errors = errors;
+        this.alarm = new LoopTimer(channel.eventLoop(), this::timedOut);
+    }
+
+    static void install(Channel channel, HttpSettings settings, BareErrors errors) {
+        ConnectionGuard guard = new ConnectionGuard(settings, channel, errors);
+        channel.pipeline()
+                .addBefore(NettyPipeline.HttpCodec, "ballast.firstByte", guard.new FirstByte())
+                .addAfter(NettyPipeline.HttpCodec, "ballast.guard", guard);
+        guard.enter(Phase.IDLE, settings.idleTimeout());
+        channel.closeFuture().addListener(closed -> guard.alarm.dispose());
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        if (phase == Phase.LINGERING) {
+            ReferenceCountUtil.release(message);
+            if (message instanceof LastHttpContent) {
+                context.close();
+            }
+            return;
+        }
+        if (message instanceof HttpRequest request) {
+            begin(request);
+        }
+        if (message instanceof HttpObject part && part.decoderResult().isFailure()) {
+            // Nothing tells where a malformed request ends.
+            uploading = true;
+            if (!(message instanceof HttpRequest)) {
+                ReferenceCountUtil.release(message);
+                failBody(context);
+                return;
+            }
+        } else if (message instanceof LastHttpContent) {
+            uploading = false;
+            awaitCaller();
+        }
+        context.fireChannelRead(message);
+        if (unanswered > 1) {
+            // Reactor Netty would queue the whole body of a pipelined request. It reads on when that one's turn comes.
+            channel.config().setAutoRead(false);
+        }
+    }
+
+    @Override
+    public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
+        boolean interim =
+                message instanceof HttpResponse response && response.status().code() < 200;
+        if (brokenBody && message instanceof HttpResponse response) {
+            HttpUtil.setKeepAlive(response, false);
+        }
+        if (!(message instanceof LastHttpContent) || interim) {
+            context.write(message, promise);
+            return;
+        }
+        unanswered--;
+        awaitCaller();
+        // The balancer counts idle time from the last byte, which a slow reader delays.
+        context.write(errors.explain(message, channel), promise.unvoid().addListener(sent -> replySent()));
+    }
+
+    @Override
+    public void close(ChannelHandlerContext context, ChannelPromise promise) {
+        if (phase != Phase.DISCARDING || !channel.isActive()) {
+            context.close(promise);
+            return;
+        }
+        enter(Phase.LINGERING, LINGER);
+        ((DuplexChannel) channel).shutdownOutput();
+        channel.config().setAutoRead(true);
+        channel.closeFuture().addListener(closed -> promise.trySuccess());
+    }
+
+    private void begin(HttpRequest request) {
+        LoopHeartbeat.progress();
+        unanswered++;
+        uploading = true;
+        phase = Phase.SERVING;
+        alarm.pause();
+        requireWithinLimits(request);
+        request.setUri(RequestTarget.escape(request.uri()));
+        if (HttpVersion.HTTP_1_0.equals(request.protocolVersion())) {
+            Http10Replies.install(channel.pipeline());
+        } else if (request.protocolVersion().majorVersion() > 1) {
+            // Reactor Netty would refuse it out of turn, in place of the reply to an earlier request.
+            request.setProtocolVersion(HttpVersion.HTTP_1_1);
+            request.setDecoderResult(DecoderResult.failure(new IllegalArgumentException("Not HTTP/1")));
+        }
+    }
+
+    private void requireWithinLimits(HttpRequest request) {
+        if (request.method().name().length() + request.uri().length() + "  HTTP/1.1".length()
+                > settings.maxRequestLine().toBytes()) {
+            request.setDecoderResult(DecoderResult.failure(new TooLongHttpLineException()));
+            return;
+        }
+        var headers = request.headers().iteratorCharSequence();
+        while (headers.hasNext()) {
+            var header = headers.next();
+            if (header.getKey().length() + header.getValue().length()
+                    > settings.maxHeader().toBytes()) {
+                request.setDecoderResult(DecoderResult.failure(new TooLongHttpHeaderException()));
+            }
+        }
+    }
+
+    /** Reactor Netty would tell the handler that the body is complete, and end a reply under way as if it were whole. */
+    private void failBody(ChannelHandlerContext context) {
+        if (unanswered == 1) {
+            brokenBody = true;
+            context.fireExceptionCaught(new Problem(Cause.BAD_REQUEST, "The chunked body is malformed."));
+        } else {
+            channel.close();
+        }
+    }
+
+    private void awaitCaller() {
+        if (unanswered > 0) {
+            return;
+        }
+        if (uploading) {
+            enter(Phase.DISCARDING, settings.bodyTimeout());
+        } else {
+            enter(Phase.IDLE, settings.idleTimeout());
+        }
+    }
+
+    private void replySent() {
+        if (brokenBody) {
+            channel.close();
+        } else if (phase == Phase.IDLE) {
+            alarm.setIn(settings.idleTimeout());
+        }
+    }
+
+    private void enter(Phase next, Duration limit) {
+        phase = next;
+        alarm.setIn(limit);
+    }
+
+    private void timedOut() {
+        ChannelHandlerContext context = channel.pipeline().context(this);
+        if (phase == Phase.HEADERS) {
+            context.writeAndFlush(errors.slowHeaders(settings.headerTimeout()));
+            phase = Phase.DISCARDING;
+            channel.close();
+        } else {
+            context.close();
+        }
+    }
+
+    /** Sits below the HTTP decoder, which says nothing until the headers are complete. */
+    private final class FirstByte extends ChannelInboundHandlerAdapter {
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) {
+            if (phase == Phase.IDLE) {
+                enter(Phase.HEADERS, settings.headerTimeout());
+            }
+            context.fireChannelRead(bytes);
+        }
+    }
+}

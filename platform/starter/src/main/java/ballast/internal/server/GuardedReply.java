@@ -1,0 +1,152 @@
+package ballast.internal.server;
+
+import ballast.internal.core.BodyMemory;
+import ballast.internal.core.Problem;
+import ballast.internal.core.RequestContext;
+import ballast.internal.core.Traces;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferFactory;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
+import org.springframework.core.io.buffer.PooledDataBuffer;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.MediaType;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** The response as the handler sees it. Nothing reaches the caller unless it first claims the clock. */
+final class GuardedReply extends ServerHttpResponseDecorator {
+
+    // A larger reply goes out in slices, so that a slow reader who makes progress is not taken for a silent one.
+    private static final int SLICE_BYTES = 256 * 1024;
+
+    private final boolean head;
+    private final boolean get;
+    private final CallerConnection connection;
+    private final RequestContext request;
+    private final RequestClock clock;
+    private final Streams streams;
+    private final BodyMemory memory;
+
+    private volatile boolean usedOffLoop;
+
+    GuardedReply(
+            ServerWebExchange exchange,
+            CallerConnection connection,
+            RequestContext request,
+            RequestClock clock,
+            Streams streams,
+            BodyMemory memory) {
+        super(exchange.getResponse());
+        this.head = HttpMethod.HEAD.equals(exchange.getRequest().getMethod());
+        this.get = HttpMethod.GET.equals(exchange.getRequest().getMethod());
+        this.connection = connection;
+        this.request = request;
+        this.clock = clock;
+        this.streams = streams;
+        this.memory = memory;
+    }
+
+    /** Heap buffers need no release, so a reply that is cancelled half-way cannot leak. */
+    @Override
+    public DataBufferFactory bufferFactory() {
+        return DefaultDataBufferFactory.sharedInstance;
+    }
+
+    @Override
+    public HttpHeaders getHeaders() {
+        if (!connection.loop().inEventLoop()) {
+            usedOffLoop = true;
+        }
+        return clock.isExpired() ? new HttpHeaders() : super.getHeaders();
+    }
+
+    @Override
+    public boolean setStatusCode(@Nullable HttpStatusCode status) {
+        return !clock.isExpired() && super.setStatusCode(status);
+    }
+
+    @Override
+    public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
+        if (body instanceof Mono<? extends DataBuffer> whole) {
+            return whole.flatMap(this::writeWhole);
+        }
+        return stream(Flux.from(body));
+    }
+
+    @Override
+    public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> body) {
+        // Reactor Netty flushes whenever the source pauses, which is as prompt and takes fewer system calls.
+        return stream(Flux.from(body).concatMap(DataBufferUtils::join));
+    }
+
+    /** An error status with no body is left open, for {@link ProblemReplies} to explain. */
+    @Override
+    public Mono<Void> setComplete() {
+        return Mono.defer(() -> Exchanges.status(this) < 400 && clock.replied() ? super.setComplete() : Mono.empty());
+    }
+
+    /** The clock has won. A handler on another thread may still hold the headers, so the connection is not reused. */
+    void abandon() {
+        if (usedOffLoop && !isCommitted()) {
+            super.getHeaders().setConnection("close");
+        }
+    }
+
+    private Mono<Void> writeWhole(DataBuffer body) {
+        BodyMemory.Lease lease = memory.lease(request);
+        request.resources().add(lease);
+        try {
+            lease.holdReply(body.readableByteCount(), get);
+        } catch (Problem full) {
+            DataBufferUtils.release(body);
+            return Mono.error(full);
+        }
+        if (!clock.replying()) {
+            DataBufferUtils.release(body);
+            return Mono.never();
+        }
+        if (head) {
+            // Spring takes the length and drops the body, but leaves the reply open.
+            return super.writeWith(Mono.just(body)).then(Mono.defer(super::setComplete));
+        }
+        return body.readableByteCount() <= SLICE_BYTES ? super.writeWith(Mono.just(body)) : writePaced(slices(body));
+    }
+
+    private static Flux<DataBuffer> slices(DataBuffer body) {
+        DataBuffer rest = body instanceof PooledDataBuffer ? BodyMemory.onHeap(body) : body;
+        return Flux.range(0, (rest.readableByteCount() - 1) / SLICE_BYTES + 1)
+                .map(n -> rest.split(rest.readPosition() + Math.min(SLICE_BYTES, rest.readableByteCount())));
+    }
+
+    private Mono<Void> writePaced(Flux<DataBuffer> buffers) {
+        return super.writeWith(connection.paced(buffers).doOnNext(buffer -> clock.replying()));
+    }
+
+    private Mono<Void> stream(Flux<DataBuffer> body) {
+        MediaType type = getHeaders().getContentType();
+        // Until the first buffer, a failure can still be answered with its own status.
+        return streams.shape(Traces.carry(body), type, connection.loop())
+                .switchOnFirst((first, buffers) -> {
+                    if (first.isOnError()) {
+                        return buffers.then();
+                    }
+                    if (Streams.isWhole(first.get(), type)) {
+                        return buffers.single().flatMap(this::writeWhole);
+                    }
+                    streams.admit(request);
+                    if (!clock.replying()) {
+                        return Mono.<Void>never();
+                    }
+                    // The first buffer settles the status. Spring would read even an endless stream to its end.
+                    return head ? buffers.next().then(Mono.defer(super::setComplete)) : writePaced(buffers);
+                })
+                .then();
+    }
+}

@@ -1,0 +1,74 @@
+package ballast.internal.server;
+
+import ballast.internal.core.BodyMemory;
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import ballast.internal.core.RequestContext;
+import ballast.internal.core.Traces;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import reactor.core.publisher.Flux;
+import reactor.netty.channel.AbortedException;
+
+/** Limits a request's body in size, time and memory. */
+final class GuardedRequest extends ServerHttpRequestDecorator {
+
+    private final long maxBytes;
+    private final RequestContext request;
+    private final RequestClock clock;
+    private final BodyMemory memory;
+
+    private GuardedRequest(
+            ServerHttpRequest http, long maxBytes, RequestContext request, RequestClock clock, BodyMemory memory) {
+        super(http);
+        this.maxBytes = maxBytes;
+        this.request = request;
+        this.clock = clock;
+        this.memory = memory;
+    }
+
+    static ServerHttpRequest of(
+            ServerHttpRequest http, long maxBytes, RequestContext request, RequestClock clock, BodyMemory memory) {
+        long declared = http.getHeaders().getContentLength();
+        requireWithin(declared, maxBytes);
+        return hasBody(http.getHeaders()) ? new GuardedRequest(http, maxBytes, request, clock, memory) : http;
+    }
+
+    static boolean hasBody(HttpHeaders headers) {
+        return headers.getContentLength() > 0 || headers.containsHeader(HttpHeaders.TRANSFER_ENCODING);
+    }
+
+    /** Memory is taken only now, after authentication, so that strangers cannot use it up. */
+    @Override
+    public Flux<DataBuffer> getBody() {
+        return Traces.carry(Flux.defer(() -> {
+            BodyMemory.Lease lease = memory.lease(request);
+            request.resources().add(lease);
+            clock.startUpload();
+            AtomicLong received = new AtomicLong();
+            return getDelegate()
+                    .getBody()
+                    .onErrorMap(
+                            error -> error instanceof IOException || error instanceof AbortedException,
+                            error -> new Problem(Cause.BAD_REQUEST, "The body was cut off.", error))
+                    .map(BodyMemory::onHeap)
+                    .doOnNext(buffer -> {
+                        long total = received.addAndGet(buffer.readableByteCount());
+                        requireWithin(total, maxBytes);
+                        lease.require(total);
+                    })
+                    .doOnTerminate(clock::startDeadline)
+                    .doOnCancel(clock::startDeadline);
+        }));
+    }
+
+    private static void requireWithin(long bytes, long maxBytes) {
+        if (bytes > maxBytes) {
+            throw new Problem(Cause.BODY_TOO_LARGE, "The body is larger than " + maxBytes + " bytes.");
+        }
+    }
+}

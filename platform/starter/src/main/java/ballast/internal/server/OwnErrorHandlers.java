@@ -1,0 +1,40 @@
+package ballast.internal.server;
+
+import ballast.internal.core.Problem;
+import ballast.internal.core.Problems;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.webflux.error.DefaultErrorAttributes;
+import org.springframework.boot.webflux.error.ErrorAttributes;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebExceptionHandler;
+import reactor.core.publisher.Mono;
+
+/** Lets an application that has its own error replies keep them, for every failure but Ballast's own. */
+public final class OwnErrorHandlers {
+
+    private final List<WebExceptionHandler> handlers;
+
+    OwnErrorHandlers(ObjectProvider<WebExceptionHandler> beans, ObjectProvider<ErrorAttributes> attributes) {
+        // Boot's own handler speaks for an application that has given it other attributes.
+        boolean ownAttributes = attributes.stream().anyMatch(bean -> bean.getClass() != DefaultErrorAttributes.class);
+        handlers = beans.orderedStream()
+                .filter(bean -> ownAttributes || !bean.getClass().getName().startsWith("org.springframework."))
+                .toList();
+    }
+
+    Mono<Void> around(Mono<Void> request, ServerWebExchange exchange) {
+        Mono<Void> handled = request;
+        for (WebExceptionHandler handler : handlers) {
+            handled = handled.onErrorResume(
+                    OwnErrorHandlers::isTheApplications, error -> handler.handle(exchange, error));
+        }
+        return handled;
+    }
+
+    private static boolean isTheApplications(Throwable error) {
+        return Problems.find(error, Problem.class) == null
+                && Problems.find(error, RejectedExecutionException.class) == null;
+    }
+}

@@ -1,0 +1,108 @@
+package ballast.internal.server;
+
+import ballast.internal.admission.FailureDelay;
+import ballast.internal.core.Problem;
+import ballast.internal.core.ProblemReporter;
+import ballast.internal.core.RequestContext;
+import ballast.internal.core.RetryAfter;
+import ballast.internal.core.Traces;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.context.Scope;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Answers every failure with a problem. A reply that has already begun is aborted, so that it cannot pass for whole. */
+final class ProblemReplies implements WebFilter {
+
+    // Shedding and full pools clear within a second, and a longer wait helps nobody behind a balancer.
+    private static final String RETRY_AFTER_SECONDS = "1";
+
+    private final ProblemReporter reporter;
+    private final FailureDelay hold;
+    private final ErrorCors cors;
+    private final OwnErrorHandlers own;
+
+    ProblemReplies(ProblemReporter reporter, FailureDelay hold, ErrorCors cors, OwnErrorHandlers own) {
+        this.own = own;
+        this.cors = cors;
+        this.hold = hold;
+        this.reporter = reporter;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        ServerHttpResponse response = exchange.getResponse();
+        return own.around(Mono.defer(() -> chain.filter(exchange)), exchange)
+                .then(Mono.defer(() -> !response.isCommitted() && Exchanges.status(response) >= 400
+                        ? Mono.<Void>error(Problem.ofStatus(Exchanges.status(response), null, null))
+                        : Mono.<Void>empty()))
+                .onErrorResume(error -> reply(exchange, error));
+    }
+
+    private Mono<Void> reply(ServerWebExchange exchange, Throwable error) {
+        CallerConnection connection = CallerConnection.of(exchange);
+        if (connection.hasHungUp()) {
+            // The caller hung up, which is no failure of this service. Reactor Netty now cancels the request.
+            return Mono.never();
+        }
+        RequestContext request = RequestContext.of(exchange);
+        ServerHttpRequest http = exchange.getRequest();
+        ServerHttpResponse response = exchange.getResponse();
+        Problem problem = CallerFaults.toAnswer(error, http.getHeaders());
+        Problem recorded = CallerFaults.toRecord(problem, request, connection, response.isCommitted());
+        request.failedWith(recorded);
+        if (exchange.getAttribute(RequestPath.UNREPORTED) == null) {
+            try (Scope _ = Traces.enter(request.trace())) {
+                reporter.report(recorded, http.getMethod() + " " + http.getPath());
+            }
+        }
+        if (response.isCommitted()) {
+            return connection.abort(error);
+        }
+        byte[] body = reporter.body(
+                problem, Span.fromContext(request.trace()).getSpanContext().getTraceId());
+        response.setRawStatusCode(problem.status());
+        describe(response.getHeaders(), problem, error, body.length);
+        if (response.getHeaders().getAccessControlAllowOrigin() == null) {
+            response.getHeaders().putAll(cors.headersFor(http.getMethod(), http::getURI, http.getHeaders()));
+        }
+        Mono<DataBuffer> reply = Mono.just(DefaultDataBufferFactory.sharedInstance.wrap(body));
+        Duration delay = hold.delayFor(problem, request);
+        return response.writeWith(
+                delay.isZero() ? reply : reply.delayElement(delay, Schedulers.fromExecutorService(connection.loop())));
+    }
+
+    private static void describe(HttpHeaders headers, Problem problem, Throwable error, int length) {
+        // What the handler set for its success must not let a cache keep the failure.
+        headers.clearContentHeaders();
+        List.of(HttpHeaders.ETAG, HttpHeaders.LAST_MODIFIED, HttpHeaders.EXPIRES)
+                .forEach(headers::remove);
+        headers.setCacheControl("no-store");
+        if (error instanceof ErrorResponse thrown) {
+            headers.putAll(thrown.getHeaders());
+        }
+        headers.setContentType(MediaType.APPLICATION_PROBLEM_JSON);
+        headers.setContentLength(length);
+        if (problem.retryAfter() != null) {
+            headers.set(HttpHeaders.RETRY_AFTER, RetryAfter.format(problem.retryAfter()));
+        } else if (problem.status() == 503 && !headers.containsHeader(HttpHeaders.RETRY_AFTER)) {
+            headers.set(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
+        }
+        if (problem.status() == 408 || problem.status() == 413) {
+            // The rest of the body is not worth reading.
+            headers.setConnection("close");
+        }
+    }
+}

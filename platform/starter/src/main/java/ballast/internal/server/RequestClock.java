@@ -1,0 +1,134 @@
+package ballast.internal.server;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import ballast.internal.core.RequestContext;
+import ballast.internal.runtime.LoopTimer;
+import io.netty.util.concurrent.EventExecutor;
+import java.time.Duration;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/**
+ * The request's one timer. It limits in turn the upload, the handler, and silence in the reply. A reply and an expiry
+ * can come at once on different threads, so each must claim the response, and only one can.
+ */
+final class RequestClock {
+
+    private enum Phase {
+        UPLOADING,
+        HANDLING,
+        REPLYING,
+        EXPIRED
+    }
+
+    // However short a deadline the caller asks for, its token gets this long to be checked, so that a bad one gets its
+    // 401. Ample for a healthy identity service.
+    private static final Duration AUTHENTICATION_GRACE = Duration.ofMillis(250);
+
+    private final Sinks.Empty<Void> expiry = Sinks.unsafe().empty();
+    private final LoopTimer alarm;
+    private final RequestContext request;
+    private final Duration allowed;
+    private final RouteLimits limits;
+    private final Duration silence;
+
+    private volatile Phase phase = Phase.HANDLING;
+    private boolean inGrace = true;
+
+    RequestClock(EventExecutor loop, RequestContext request, Duration allowed, RouteLimits limits, Duration silence) {
+        this.alarm = new LoopTimer(loop, this::expire);
+        this.request = request;
+        this.allowed = allowed;
+        this.limits = limits;
+        this.silence = silence;
+        request.resources().add(alarm::dispose);
+    }
+
+    /** Fails when a limit passes, and never completes. */
+    Mono<Void> expiry() {
+        return expiry.asMono();
+    }
+
+    boolean isExpired() {
+        return phase == Phase.EXPIRED;
+    }
+
+    void startUpload() {
+        enter(Phase.UPLOADING, limits.bodyTimeout());
+    }
+
+    void startDeadline() {
+        enter(Phase.HANDLING, allowed);
+    }
+
+    synchronized void endGrace() {
+        inGrace = false;
+        if (phase == Phase.HANDLING) {
+            Duration left = request.timeLeft();
+            if (!left.isPositive()) {
+                throw deadlinePassed();
+            }
+            alarm.setIn(left);
+        }
+    }
+
+    /** Claims the response for the handler, and restarts the limit on silence. False if it is too late. */
+    synchronized boolean replying() {
+        if (phase == Phase.EXPIRED) {
+            return false;
+        }
+        phase = Phase.REPLYING;
+        request.answering();
+        alarm.setIn(silence);
+        return true;
+    }
+
+    /** Claims the response for a reply with no body. What follows, such as a WebSocket, has no time limit. */
+    synchronized boolean replied() {
+        boolean claimed = replying();
+        alarm.pause();
+        return claimed;
+    }
+
+    private synchronized void enter(Phase next, Duration limit) {
+        if (phase == Phase.UPLOADING || phase == Phase.HANDLING) {
+            phase = next;
+            request.setUploading(next == Phase.UPLOADING);
+            boolean shortened = next == Phase.HANDLING && allowed.compareTo(limits.deadline()) < 0;
+            // Before the timer, so that no time is left when that fires.
+            request.startDeadline(limit, shortened);
+            alarm.setIn(shortened && inGrace ? withGrace(limit) : limit);
+        }
+    }
+
+    private Duration withGrace(Duration limit) {
+        return Duration.ofNanos(Math.clamp(
+                AUTHENTICATION_GRACE.toNanos(),
+                limit.toNanos(),
+                limits.deadline().toNanos()));
+    }
+
+    private Problem deadlinePassed() {
+        return new Problem(Cause.DEADLINE, "The request's deadline of " + allowed.toMillis() + " ms passed.");
+    }
+
+    private void expire() {
+        Problem problem = switch (claimForExpiry()) {
+            case UPLOADING ->
+                new Problem(
+                        Cause.SLOW_CALLER,
+                        "The body did not arrive within " + limits.bodyTimeout().toMillis() + " ms.");
+            case HANDLING -> deadlinePassed();
+            case REPLYING, EXPIRED ->
+                new Problem(Cause.STREAM_SILENT, "The reply made no progress for " + silence.toMillis() + " ms.");
+        };
+        expiry.tryEmitError(problem);
+    }
+
+    private synchronized Phase claimForExpiry() {
+        Phase was = phase;
+        phase = Phase.EXPIRED;
+        return was;
+    }
+}

@@ -1,0 +1,79 @@
+package ballast.internal.server;
+
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
+import ballast.internal.core.RequestContext;
+import ballast.internal.core.Traces;
+import ballast.internal.observation.HttpTelemetry;
+import ballast.internal.runtime.RequestLoops;
+import ballast.internal.settings.HttpSettings;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import org.springframework.web.util.pattern.PathPattern;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.SignalType;
+
+/** Starts the request's trace and context, and measures it when it ends. */
+final class Telemetry implements WebFilter {
+
+    // Callers control this header. An ALB's own value is under 100 characters.
+    private static final int MAX_AMZN_TRACE_ID = 256;
+
+    private final HttpTelemetry telemetry;
+    private final RequestLoops loops;
+    private final boolean proxiesKnown;
+
+    Telemetry(HttpTelemetry telemetry, RequestLoops loops, HttpSettings settings) {
+        this.loops = loops;
+        this.proxiesKnown = settings.trustedHops() != null;
+        this.telemetry = telemetry;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        ServerHttpRequest http = exchange.getRequest();
+        HttpTelemetry.Measurement measurement = telemetry.startServing(http.getMethod(), http.getHeaders());
+        RequestContext request = new RequestContext(measurement.trace(), amznTraceId(http), client(http));
+        request.attachTo(exchange);
+        CallerConnection.attachTo(exchange, loops);
+        Mono<Void> served = chain.filter(exchange).doFinally(signal -> {
+            ServerHttpResponse response = exchange.getResponse();
+            boolean hungUp = signal == SignalType.CANCEL && !response.isCommitted();
+            int status = hungUp ? HttpTelemetry.NO_STATUS : Exchanges.status(response);
+            request.end(signal == SignalType.ON_COMPLETE ? status : 0);
+            Problem problem = request.problem();
+            // Recorded as 499, as if the caller had hung up, so that no rule or dashboard takes it for a server error.
+            int recorded = problem != null && problem.reason() == Cause.CALLER_DEADLINE ? problem.status() : status;
+            measurement.finish(route(exchange, status), recorded, problem);
+        });
+        return Traces.carry(served).contextWrite(context -> context.put(RequestContext.class, request));
+    }
+
+    /** Where no setting counts the proxies, it assumes one. That decides only shares and log fields, never access. */
+    private @Nullable InetSocketAddress client(ServerHttpRequest http) {
+        List<String> forwarded = proxiesKnown ? null : http.getHeaders().get("X-Forwarded-For");
+        InetAddress address = forwarded == null ? null : new TrustedProxies(1).client(String.join(",", forwarded));
+        return address == null ? http.getRemoteAddress() : new InetSocketAddress(address, 0);
+    }
+
+    private static @Nullable String amznTraceId(ServerHttpRequest http) {
+        String value = http.getHeaders().getFirst("X-Amzn-Trace-Id");
+        return value == null || value.length() <= MAX_AMZN_TRACE_ID ? value : value.substring(0, MAX_AMZN_TRACE_ID);
+    }
+
+    private static String route(ServerWebExchange exchange, int status) {
+        PathPattern pattern = exchange.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE);
+        if (pattern != null) {
+            return pattern.getPatternString();
+        }
+        return status == 404 ? "NOT_FOUND" : "UNKNOWN";
+    }
+}

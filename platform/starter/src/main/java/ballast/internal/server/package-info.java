@@ -1,0 +1,5 @@
+/** The way in: connection limits, admission, deadlines and problem replies. {@link ballast.internal.server.RequestPath} orders them. */
+@NullMarked
+package ballast.internal.server;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,78 @@
+package ballast.internal.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.netty.util.NetUtil;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.core.env.Environment;
+import org.springframework.web.util.UriUtils;
+
+/** What spring.data.redis.* says, read without needing Spring Data on the class path. */
+public record SpringRedisSettings(
+        @Nullable String url,
+        @Nullable String host,
+        @Nullable Integer port,
+        @DefaultValue("0") int database,
+        @Nullable String username,
+        @Nullable String password,
+        @DefaultValue Tls ssl,
+        @DefaultValue Nodes cluster,
+        @DefaultValue Nodes sentinel) {
+
+    record Tls(@Nullable Boolean enabled, @Nullable String bundle) {}
+
+    record Nodes(@DefaultValue List<String> nodes) {}
+
+    private static final int USUAL_PORT = 6379;
+
+    /** Ballast's settings, with the server from Spring's if they name none. */
+    public static RedisSettings fillIn(RedisSettings own, Environment environment) {
+        SpringRedisSettings spring = Required.isSet(own.url())
+                ? null
+                : Binder.get(environment)
+                        .bind("spring.data.redis", SpringRedisSettings.class)
+                        .orElse(null);
+        if (spring == null) {
+            return own;
+        }
+        if (!spring.sentinel.nodes.isEmpty()) {
+            throw new BadSetting(
+                    "Caches cannot use spring.data.redis.sentinel. Set REDIS_URL to the primary's endpoint.");
+        }
+        return new RedisSettings(
+                spring.url != null ? spring.url : spring.assembleUrl(),
+                own.cluster() || !spring.cluster.nodes.isEmpty(),
+                own.sslBundle() != null ? own.sslBundle() : spring.usesTls() ? spring.ssl.bundle : null,
+                own.ttl(),
+                own.timeout(),
+                own.connections(),
+                own.queue(),
+                own.replaceAfterTimeouts(),
+                own.maxPendingEvictions());
+    }
+
+    private boolean usesTls() {
+        return requireNonNullElse(ssl.enabled, ssl.bundle != null);
+    }
+
+    private String assembleUrl() {
+        String credentials = password == null
+                ? ""
+                : UriUtils.encode(requireNonNullElse(username, ""), UTF_8) + ":" + UriUtils.encode(password, UTF_8)
+                        + "@";
+        String server = cluster.nodes.isEmpty()
+                ? NetUtil.toSocketAddressString(
+                        requireNonNullElse(host, "localhost"), requireNonNullElse(port, USUAL_PORT))
+                : cluster.nodes.getFirst();
+        return (usesTls() ? "rediss://" : "redis://") + credentials + server + "/" + database;
+    }
+
+    @Override
+    public String toString() {
+        return "SpringRedisSettings[hidden]";
+    }
+}

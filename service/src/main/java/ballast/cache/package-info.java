@@ -1,5 +1,0 @@
-/** Caches in Redis that stay right under races and cost little when Redis is away. */
-@NullMarked
-package ballast.cache;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Host name lookups, for upstreams and Redis, that survive a lost packet or a name server's outage. */
-@NullMarked
-package ballast.dns;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Every setting under {@code ballast.*}, with its default and the reason for it. */
-@NullMarked
-package ballast.settings;
-
-import org.jspecify.annotations.NullMarked;

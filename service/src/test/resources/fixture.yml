@@ -1,2 +1,0 @@
-ballast.upstreams.directory.url: ${DIRECTORY_URL}
-spring.config.import: classpath:without-database.yml
