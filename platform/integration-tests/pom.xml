@@ -56,7 +56,27 @@
   </dependencies>
 
   <properties>
+    <!-- These tests mostly wait, for time-outs and for Redis. Maven then lists them in its own JVM, where
+         .mvn/jvm.config turns BlockHound off. -->
+    <forkCount>2</forkCount>
     <maven.install.skip>true</maven.install.skip>
     <maven.jar.skipIfEmpty>true</maven.jar.skipIfEmpty>
   </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <!-- With the service that ops/test-starter builds. -->
+              <include>src/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -56,9 +56,11 @@ abstract class Surge extends Scenario {
                 answer -> answer.status() == 503 && answer.headers().contains("Retry-After"));
         double refusing =
                 sharesCpu && refused > 0 ? cpuToRefuse(run, app, call, (double) refused / LENGTH.toSeconds()) : 0;
+        // A shared machine's speed drifts, so the capacity to compare with is measured on both sides of the surge.
+        double meanCapacity = sharesCpu ? (capacity + capacityNow(run, call)) / 2 : capacity;
         run.expect(
                 name + "goodput in percent of what refusing leaves",
-                100 * goodput / (capacity * Math.max(0.1, 1 - refusing)),
+                100 * goodput / (meanCapacity * Math.max(0.1, 1 - refusing)),
                 atLeast(90));
         run.expect(
                 name + "percent neither served nor refused",
@@ -78,7 +80,12 @@ abstract class Surge extends Scenario {
                 NONE);
         run.note(
                 name + "served a second, of capacity",
-                "%.0f of %.0f; refusing takes %.0f%% of the core".formatted(goodput, capacity, 100 * refusing));
+                "%.0f of %.0f; refusing takes %.0f%% of the core".formatted(goodput, meanCapacity, 100 * refusing));
+    }
+
+    private static double capacityNow(Run run, Call call) {
+        run.millisUntil(seconds(30), () -> run.send(call).millis() < 100);
+        return (run.capacity(call, 8) + run.capacity(call, 8)) / 2;
     }
 
     /** The share of a core that turning this many away takes, measured with requests that are refused as malformed. */

@@ -17,7 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Finds metric names that a scrape does not have. A query that uses one returns nothing, and never complains. */
 final class MetricNames {
 
-    private static final Path ROOT = Path.of("..");
+    private static final Path ROOT = Path.of("../..");
 
     // Strings, selectors, ranges, lists of labels, functions and operators: all of PromQL but the names.
     private static final String NOT_NAMES = "\"[^\"]*\"|\\{[^}]*}|\\[[^]]*]"

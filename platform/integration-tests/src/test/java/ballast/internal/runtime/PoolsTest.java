@@ -100,6 +100,6 @@ class PoolsTest {
     void reactorsOwnVirtualSchedulerIsThePoolToo() {
         Scheduler asked = service.bean(WorkerPools.class)
                 .newThreadPerTaskBoundedElastic(1, 1, Thread.ofVirtual().factory());
-        assertThat(asked).isInstanceOf(BoundedScheduler.class);
+        assertThat(asked).isInstanceOf(BlockingPool.class);
     }
 }

@@ -84,7 +84,7 @@ class CallerFaultsTest {
         protected void append(ILoggingEvent line) {
             // A busy test machine can stall a loop.
             if (line.getLevel().isGreaterOrEqual(Level.WARN)
-                    && !line.getLoggerName().startsWith("ballast.threads")) {
+                    && !line.getLoggerName().endsWith("LoopWatchdog")) {
                 var error = line.getThrowableProxy();
                 complaints.add(line + (error == null ? "" : " " + error.getClassName()));
             }

@@ -17,9 +17,10 @@ import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.http.MediaType;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Reads the meters that are there anyway, so it costs a request nothing, and asks nothing of a request loop. */
 @Endpoint(id = "diagnosis")
@@ -28,14 +29,13 @@ public final class Diagnosis implements SmartInitializingSingleton, AutoCloseabl
     // Meters hold only totals. Reading them this often dates each rise closely enough.
     private static final int READ_EVERY_SECONDS = 5;
 
-    public record Report(
+    private record Report(
             boolean live,
             boolean ready,
             @JsonUnwrapped Figures figures,
             List<HeavyHitters.Entry> heaviestCallers,
             LoopWatchdog.@Nullable Stall lastStall,
-            Map<String, Object> tuning)
-            implements OperationResponseBody {}
+            Map<String, Object> tuning) {}
 
     private final MeterRegistry registry;
     private final LoopWatchdog watchdog;
@@ -64,10 +64,17 @@ public final class Diagnosis implements SmartInitializingSingleton, AutoCloseabl
         reader.scheduleWithFixedDelay(this::read, READ_EVERY_SECONDS, READ_EVERY_SECONDS, SECONDS);
     }
 
-    @ReadOperation
-    public Report diagnose() {
-        return new Report(
-                probes.isLive(), probes.isReady(), read(), refusals.heaviestCallers(), watchdog.lastStall(), tuning);
+    /** Written here, since the settings of the application's mapper or Actuator's could rename or drop fields. */
+    @ReadOperation(produces = MediaType.APPLICATION_JSON_VALUE)
+    public String diagnose() {
+        return JsonMapper.shared()
+                .writeValueAsString(new Report(
+                        probes.isLive(),
+                        probes.isReady(),
+                        read(),
+                        refusals.heaviestCallers(),
+                        watchdog.lastStall(),
+                        tuning));
     }
 
     private synchronized Figures read() {

@@ -40,7 +40,8 @@ public final class ManagementRequests implements WebFilter, AutoCloseable {
 
     public ManagementRequests(PathMappedEndpoints endpoints, ManagementSettings settings, List<WebFilter> security) {
         this.security = security;
-        metricsPaths = paths(endpoints, List.of("prometheus", "diagnosis")).collect(Collectors.toSet());
+        metricsPaths =
+                paths(endpoints, List.of("prometheus", "diagnosis", "info")).collect(Collectors.toSet());
         Stream<String> probes = paths(endpoints, List.of("health"))
                 .flatMap(health -> Stream.of(health + "/liveness", health + "/readiness"));
         publicPaths = Stream.concat(probes, paths(endpoints, settings.publicEndpoints()))

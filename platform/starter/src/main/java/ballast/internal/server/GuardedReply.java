@@ -28,6 +28,7 @@ final class GuardedReply extends ServerHttpResponseDecorator {
 
     private final boolean head;
     private final boolean get;
+    private final boolean upgrade;
     private final CallerConnection connection;
     private final RequestContext request;
     private final RequestClock clock;
@@ -46,6 +47,7 @@ final class GuardedReply extends ServerHttpResponseDecorator {
         super(exchange.getResponse());
         this.head = HttpMethod.HEAD.equals(exchange.getRequest().getMethod());
         this.get = HttpMethod.GET.equals(exchange.getRequest().getMethod());
+        this.upgrade = "websocket".equalsIgnoreCase(exchange.getRequest().getHeaders().getUpgrade());
         this.connection = connection;
         this.request = request;
         this.clock = clock;
@@ -56,7 +58,8 @@ final class GuardedReply extends ServerHttpResponseDecorator {
     /** Heap buffers need no release, so a reply that is cancelled half-way cannot leak. */
     @Override
     public DataBufferFactory bufferFactory() {
-        return DefaultDataBufferFactory.sharedInstance;
+        // Spring's WebSocket session works only with Netty's.
+        return upgrade ? super.bufferFactory() : DefaultDataBufferFactory.sharedInstance;
     }
 
     @Override
