@@ -49,7 +49,7 @@ public record Outcome(
                 .orElseThrow();
     }
 
-    /** The figure that tells most: the first miss, or else the first symptom. */
+    /** The most informative measurement: the first failed check, or else the first symptom. */
     @JsonProperty
     public String summary() {
         if (!error.isEmpty()) {

@@ -86,7 +86,7 @@ public final class Plan {
         return this;
     }
 
-    /** Traffic that tempts a protection to act. Stock runs and is shown, but need not fail. */
+    /** For traffic that could trigger a protection by mistake. Stock runs and is shown, but need not fail. */
     public Plan doesNoHarm() {
         promised = Verdict.NO_HARM;
         return this;

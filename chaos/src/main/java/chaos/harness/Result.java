@@ -3,7 +3,7 @@ package chaos.harness;
 import java.util.List;
 import java.util.Optional;
 
-/** One scenario, judged. This is what results.json holds. Text that does not apply is empty. */
+/** One scenario's results and verdict. This is what results.json holds. Text that does not apply is empty. */
 public record Result(
         String name,
         Plan.Topic topic,
@@ -19,7 +19,7 @@ public record Result(
         return outcomes.stream().filter(outcome -> outcome.side() == side).findFirst();
     }
 
-    /** For each judged side: what was expected, what happened and where the logs are. */
+    /** For each side that affects the verdict: what was expected, what happened and where the logs are. */
     public String explanation() {
         StringBuilder text = new StringBuilder(name + ": " + verdict.label() + "\n");
         for (Outcome outcome : outcomes) {

@@ -147,7 +147,7 @@ public final class Run extends Rig {
         });
     }
 
-    // Judging
+    // Assertions
 
     /** What the stock side measured under this name, for a promise that is a ratio. */
     public double onStock(String what) {
@@ -165,27 +165,27 @@ public final class Run extends Rig {
         check(Kind.SYMPTOM, what, value, bound);
     }
 
-    /** A symptom that is a count of good things, of which Ballast must also have stock's, less a margin for chance. */
+    /** A symptom that counts successes. Ballast must also reach stock's count, less a margin for noise. */
     public void expectAsMuchAsStock(String what, int count, Bound bound, int margin) {
         expect(what, count, bound);
         promise(what + ", less stock's", () -> count - onStock(what), Scenario.atLeast(-margin));
     }
 
-    /** Something more that Ballast owes. Other sides skip it, so lacking a feature never counts as the failure. */
+    /** An extra check on Ballast alone. Other sides skip it, so lacking a feature never counts as the failure. */
     public void promise(String what, DoubleSupplier value, Bound bound) {
         if (side == Side.BALLAST) {
             check(Kind.PROMISE, what, value.getAsDouble(), bound);
         }
     }
 
-    /** Proof that the experiment is sound, such as that the fault landed. A miss ends the run as an error. */
+    /** Checks a precondition, such as that the fault took effect. If it is not met, the run ends as an error. */
     public void require(String what, double value, Bound bound) {
         if (!bound.holds(value)) {
             throw new IllegalStateException(what + ": " + Bound.format(value) + ", but the scenario needs " + bound);
         }
     }
 
-    /** Reported, never judged. */
+    /** Reports a value without checking it. */
     public void note(String what, Object value) {
         String text = value instanceof Number number ? Bound.format(number.doubleValue()) : value.toString();
         add(new Check(Kind.NOTE, what, text, "", true));

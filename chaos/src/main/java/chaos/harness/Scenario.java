@@ -2,7 +2,7 @@ package chaos.harness;
 
 import java.time.Duration;
 
-/** One failure, told once and played against each side. Subclass it in {@code chaos.scenarios}. */
+/** One failure scenario, run against each side. Subclass it in {@code chaos.scenarios}. */
 public abstract class Scenario {
 
     protected static final Bound NONE = new Bound(0, 0);

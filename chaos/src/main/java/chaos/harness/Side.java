@@ -11,7 +11,7 @@ public enum Side {
     BALLAST,
     /** Ballast with the one protecting setting changed: the failure must return. */
     ABLATED,
-    /** Stock with the well-known tuning advice applied. Shown, never judged. */
+    /** Stock with the well-known tuning advice applied. Reported, but does not affect the verdict. */
     OLD_ADVICE;
 
     /** The advice's flags. The profile turns on its code changes. */

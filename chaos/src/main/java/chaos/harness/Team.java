@@ -76,7 +76,7 @@ public final class Team {
         return file.finiteRoutes();
     }
 
-    /** Each of those in turn. */
+    /** Cycles through the routes. */
     public IntFunction<Call> mix(Endpoint api) {
         List<Call> calls = finiteRoutes().stream().map(api::call).toList();
         return index -> calls.get(index % calls.size());
@@ -102,7 +102,7 @@ public final class Team {
         return run.send(call);
     }
 
-    /** With its last dot. */
+    /** The team's package name, with a trailing dot. */
     public static String ownPackage() {
         try (JarFile jar = new JarFile(Build.SERVICE_JAR)) {
             return jar.getManifest().getMainAttributes().getValue("Start-Class").replaceAll("\\w+$", "");

@@ -6,13 +6,13 @@ import java.util.Locale;
 
 public enum Verdict {
     FIXED(true),
-    /** The scenario has no "before". */
+    /** Ballast passes, and the scenario has no stock run to compare with. */
     HOLDS(true),
     /** Today's libraries no longer have the fault, as the scenario says, and Ballast holds too. */
     NOT_REPRODUCIBLE(true),
-    /** Ballast holds under traffic that tempts a protection to act, whatever stock does. */
+    /** Ballast passes under traffic that could trigger a protection by mistake, whatever stock does. */
     NO_HARM(true),
-    /** Ballast does not hold under such traffic. */
+    /** Ballast fails under such traffic. */
     DOES_HARM(false),
     BEFORE_DID_NOT_FAIL(false),
     NOT_FIXED(false),

@@ -1,4 +1,4 @@
-/** What a scenario is written with, and how it is run and judged. */
+/** What a scenario is written with, and how it is run and evaluated. */
 @NullMarked
 package chaos.harness;
 

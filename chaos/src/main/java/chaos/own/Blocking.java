@@ -28,7 +28,7 @@ import jdk.jfr.consumer.RecordingFile;
 final class Blocking extends Scenario {
     private static final List<String> EVENTS = List.of(
             "ThreadSleep", "ThreadPark", "JavaMonitorWait", "SocketRead", "SocketWrite", "FileRead", "FileWrite");
-    /** What happens once in the life of a JVM, or only when two threads meet. */
+    /** Blocking that happens once per JVM, or only under lock contention. */
     private static final Pattern HARMLESS =
             Pattern.compile("\\.<clinit>|^java\\..*\\.(loadClass|getBundleImpl|lock)\\(");
 

@@ -27,7 +27,7 @@ final class Leaks extends Scenario {
                 """)
                 .fixedBy("Bound or release what the route keeps. The log has each lost buffer's last access.")
                 .with("-Dio.netty.leakDetection.level=paranoid", "-Dio.netty.leakDetection.targetRecords=1")
-                // Or the collector leaves some dead objects in place, which would count as kept.
+                // Otherwise the collector leaves some dead objects uncompacted, which would count as retained.
                 .with("-XX:MarkSweepAlwaysCompactCount=1")
                 .withoutBefore();
     }
@@ -35,7 +35,7 @@ final class Leaks extends Scenario {
     @Override
     protected void play(Run run) {
         Team team = new Team(run);
-        // Not warmed as a whole, or the first route would be blamed for what the others lost.
+        // Routes are not warmed together, or the first would be charged with the others' leaks.
         Instance app = team.launch().awaitReady();
         for (Sample route : team.routes()) {
             run.mark(route.toString());
@@ -51,7 +51,7 @@ final class Leaks extends Scenario {
         run.expect("permits and connections still held", app.metrics().held(), NONE);
     }
 
-    /** In the round that kept least. */
+    /** Bytes retained per call, in the round that retained least. */
     private static double keptPerCall(Run run, Instance app, Sample route) {
         double least = Double.MAX_VALUE;
         double live = liveBytesAfterRound(run, app, route);

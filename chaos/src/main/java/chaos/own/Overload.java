@@ -37,7 +37,7 @@ final class Overload extends Scenario {
             double capacity = Math.min(run.capacity(call, 6), MOST_PER_SECOND);
             run.traffic("callers", capacity / 2, seconds(2), call).await();
 
-            // The first 3 s tell overload from a burst.
+            // Skips the first 3 s, which the limiter needs to tell overload from a burst.
             Duration judgedFrom = run.mark(route.toString()).plusSeconds(3);
             Traffic probes = run.probes(app, seconds(6));
             Answers steady = run.traffic("callers", Math.min(3 * capacity, MOST_PER_SECOND), seconds(6), call)

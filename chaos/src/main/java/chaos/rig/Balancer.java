@@ -70,7 +70,7 @@ public final class Balancer extends Endpoint implements AutoCloseable {
         set(slot, "state drain");
     }
 
-    /** Puts a ready instance in a target's place. */
+    /** Registers a ready instance in a target's slot. */
     public void register(int slot, Instance instance) {
         set(slot, "addr 127.0.0.1 port " + instance.port());
         set(slot, "check-port " + instance.management().port());

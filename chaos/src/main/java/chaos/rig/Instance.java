@@ -41,7 +41,7 @@ public final class Instance extends Endpoint implements AutoCloseable {
     }
 
     public Instance awaitReady() {
-        // The log comes first, so that a stranger already on this port cannot pass for the instance.
+        // Checks the log first, so that another process on this port is not mistaken for the instance.
         if (!child.await(
                 START_LIMIT,
                 () -> log.has("Started ") && client.send(readiness()).served())) {

@@ -28,7 +28,7 @@ public record Metrics(Map<String, Double> values) {
         return matching(name, labels).reduce(0.0, Double::sum);
     }
 
-    /** Everything that Ballast has lent to requests and not got back. Zero when it is idle. */
+    /** The total of the resources that requests have acquired and not released. Zero when the service is idle. */
     public double held() {
         return lent().values().stream().mapToDouble(Double::doubleValue).sum();
     }

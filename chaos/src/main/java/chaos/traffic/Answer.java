@@ -6,7 +6,7 @@ import java.time.Duration;
 /**
  * What came of one call.
  *
- * @param index the call's place in its traffic, from 0
+ * @param index the call's position in its traffic, from 0
  * @param millis from when the call was due, so that a late sender cannot hide a slow server
  * @param status {@link #TIMED_OUT} or {@link #BROKEN} unless the whole reply arrived
  * @param body the reply's text, or what went wrong. Traffic keeps only its start.

@@ -46,7 +46,7 @@ public final class Sockets implements AutoCloseable {
                 } while (read > 0);
                 count += read == 0 ? 1 : 0;
             } catch (IOException reset) {
-                // Closed, then.
+                // The service has closed this connection.
             }
         }
         return count;

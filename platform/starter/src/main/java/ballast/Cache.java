@@ -13,8 +13,8 @@ public interface Cache<T> {
 
     /**
      * The cached value, or else the source's. Concurrent readers of one key share one call to the source, so the key
-     * must hold everything that the value depends on, such as the tenant. Errors and empty results are not cached.
-     * That call has as long as the longest route's deadline.
+     * must hold everything that the value depends on, such as the tenant. Errors and empty results are not cached. The
+     * shared call times out after the longest deadline of any route.
      */
     Mono<T> read(String key, Supplier<Mono<T>> source);
 
@@ -24,7 +24,10 @@ public interface Cache<T> {
      */
     <R> Mono<R> write(String key, Mono<R> change);
 
-    /** One key from several parts, such as a tenant and an id. No part can pass for another, whatever it holds. */
+    /**
+     * Builds a key from several parts, such as a tenant and an id. Different parts never give the same key, whatever
+     * they contain.
+     */
     static String key(String... parts) {
         return Stream.of(parts).map(part -> URLEncoder.encode(part, UTF_8)).collect(joining(":"));
     }

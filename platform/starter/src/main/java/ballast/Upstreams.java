@@ -6,7 +6,7 @@ import reactor.netty.http.client.HttpClient;
 
 /**
  * The services named under {@code ballast.upstreams}. Each has its own connection pool, deadline, breaker, bulkhead and
- * retry budget. They sit below any filter added with {@link WebClient#mutate()}, so no filter can lose them.
+ * retry budget. They sit below any filter added with {@link WebClient#mutate()}, so no filter can bypass them.
  */
 public interface Upstreams {
 

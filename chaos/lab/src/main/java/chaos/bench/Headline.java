@@ -43,7 +43,7 @@ final class Headline implements Benchmark {
             double saturated =
                     Wrk.load(subject.service(), call, connections, STEP).perSecond();
 
-            // The harness's own client must be warm, and its connections open, before it judges a rate.
+            // The harness's own client must be warm, and its connections open, before it measures a rate.
             for (int quarters = 1; quarters <= 3; quarters++) {
                 subject.traffic(saturated * quarters / 4, STEP, call).await();
             }

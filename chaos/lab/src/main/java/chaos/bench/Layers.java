@@ -7,10 +7,10 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What each layer costs: the upstream call with that one layer taken out. The fixture's profiles do the taking. */
+/** The cost of each layer, measured on the upstream call with that layer removed by one of the fixture's profiles. */
 final class Layers implements Benchmark {
 
-    // Most layers cost less than three spells can tell apart.
+    // Most layers cost too little to measure in three iterations.
     private static final int REPEATS = 11;
 
     @Override

@@ -30,7 +30,7 @@ final class Limits implements Benchmark {
                 Subject refusing = new Subject(full, cores)) {
             Call me = serving.reads().getFirst();
             serving.warmUp(List.of(me), Wrk.CONNECTIONS);
-            // One request holds the only place.
+            // One request holds the only permit.
             Traffic holder = refusing.traffic(
                     1,
                     Duration.ofSeconds(1),

@@ -25,7 +25,8 @@ final class Lineup implements AutoCloseable {
             subjects.add(subject);
             subject.warmUp(warmUpCalls.apply(subject), connections);
         }
-        // While they waited, connections and tokens expired. Meeting that for the first time discards compiled code.
+        // Connections and tokens expired during the wait. Hitting those paths for the first time deoptimises compiled
+        // code.
         subjects.forEach(subject -> subject.warmUp(warmUpCalls.apply(subject), connections));
     }
 
@@ -34,7 +35,7 @@ final class Lineup implements AutoCloseable {
         this.connections = connections;
     }
 
-    /** The whole of a benchmark that compares some peers on one call. */
+    /** Runs a complete benchmark that compares the peers' CPU time on one call. */
     static Table cpuOf(Cores cores, List<Peer> peers, int connections, String heading, Function<Subject, Call> call) {
         try (Lineup lineup = new Lineup(cores, peers, connections, subject -> List.of(call.apply(subject)))) {
             return lineup.cpuTable(Map.of(heading, lineup.measure(call, 200)));

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 record Peer(String name, Build build, List<String> options) {
 
     static final Peer BALLAST = new Peer("Ballast", Build.SERVICE, List.of());
-    /** The very controller that stock runs, so a gain here cannot come from the example. */
+    /** The same controller as the stock build, so that any gain comes from Ballast and not from the example's code. */
     static final Peer PLAIN = new Peer("Ballast, plain controller", Build.HARDENED, List.of());
 
     static final Peer STOCK = new Peer("stock WebFlux", Build.STOCK, List.of());

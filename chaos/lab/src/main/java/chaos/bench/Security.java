@@ -19,12 +19,12 @@ import java.util.Base64;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** /v1/me with a JWT, and over TLS, beside MVC, the cheaper of the peers. Every build remembers the token. */
+/** /v1/me with a JWT, and over TLS, beside MVC, the cheaper of the peers. Every build caches the token. */
 final class Security implements Benchmark {
 
     private static final String JWT = "spring.security.oauth2.resourceserver.jwt.";
 
-    // Each spell opens new ones. With few, their handshakes do not count for much.
+    // Each iteration opens new connections. With few, TLS handshakes barely affect the result.
     private static final int CONNECTIONS = 16;
 
     @Override

@@ -13,7 +13,7 @@ record Spread(double median, double percent) {
         return new Spread(median, 50 * (sorted[sorted.length - 1] - sorted[0]) / median);
     }
 
-    /** Three figures, or none after the point. */
+    /** Three significant figures, or a whole number. */
     static String text(double value) {
         return String.format(Locale.ROOT, value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%.0f", value);
     }

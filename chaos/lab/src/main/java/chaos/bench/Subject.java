@@ -136,7 +136,7 @@ final class Subject extends Rig {
         return jstat("-gc", "YGC", "EC", "EU");
     }
 
-    /** One column, or of three, the first times the second plus the third. */
+    /** Reads one jstat column. Given three, returns the first times the second plus the third. */
     private double jstat(String option, String... columns) {
         List<String> command = List.of(
                 Build.JAVA.replaceAll("java$", "jstat"),

@@ -22,7 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Ledger {
 
     private static final int KINDS = 10;
-    // Each is written every 7 s, so that one write has ended before the next begins.
+    // Each person is written every 7 s, so that one write has ended before the next begins.
     private static final int PEOPLE = 101;
 
     private final Directory directory;
@@ -77,7 +77,10 @@ final class Ledger {
         };
     }
 
-    /** No older than the last write acknowledged before the read was sent, and from no write sent after it ended. */
+    /**
+     * Whether the value is valid for this read: no older than the last write acknowledged before it, and from no write
+     * sent after it ended.
+     */
     private static boolean mayHold(int age, Answer read, List<Answer> writes) {
         int oldest = writes.stream()
                 .filter(write -> write.served() && write.ended().compareTo(read.due()) < 0)

@@ -41,7 +41,7 @@ final class RedisFrozen extends Scenario {
         run.promise("failed probes", () -> probes.await().failed(), NONE);
         run.note("p99 of reads in ms", reads.percentile(99));
 
-        // The old connections stay silent for good, so only a client that gives them up gets back.
+        // The old connections never answer again, so only a client that replaces them recovers.
         run.mark("a new Redis takes its address");
         run.own(RedisServer.startAt("127.0.0.1", address));
         run.promise("ms until back on Redis", () -> run.millisUntilCached(read), atMost(10_000));

@@ -49,7 +49,7 @@ final class SlowReader extends Scenario {
                 atMost(20_000));
         run.pause(seconds(2));
         double heapGained = app.vitalsAfterGc().heapMb() - heapBefore;
-        // Silence begins only once the kernel's buffers are full, which takes a busy machine a while.
+        // The idle time-out starts only once the kernel's buffers are full, which takes a busy machine a while.
         run.millisUntil(seconds(60), () -> {
             long sent = run.directory().contactsSent();
             run.pause(seconds(1));

@@ -51,7 +51,7 @@ final class TraceMixup extends Scenario {
         run.require("requests served", answers.served(), atLeast(REQUESTS / 2.0));
         run.millisUntil(seconds(3), () -> app.log().lines("step=cpu").size() >= answers.served());
 
-        // A right line has its trace twice: in the message, and where the logger puts it.
+        // A correct log line has its trace id twice: in the message, and in the logger's own field.
         List<String> lines = app.log().lines("step=");
         Pattern twice = Pattern.compile("([0-9a-f]{32}).*\\1");
         run.require("log lines", lines.size(), atLeast(answers.served() * STEPS));

@@ -23,7 +23,7 @@ public final class BlockingCalls implements BlockHoundIntegration {
                 .allowBlockingCallsInside("java.util.ResourceBundle", "getBundleImpl");
         // Like a synchronized block, a lock parks only when two threads meet, which would fail tests at random.
         builder.allowBlockingCallsInside("java.util.concurrent.locks.ReentrantLock", "lock");
-        // A pool's thread that waits for its next task holds nothing up.
+        // An idle pool thread that waits for its next task blocks no request.
         builder.allowBlockingCallsInside("java.util.concurrent.ThreadPoolExecutor", "getTask");
     }
 

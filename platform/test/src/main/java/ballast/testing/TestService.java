@@ -104,7 +104,8 @@ public class TestService implements BeforeAllCallback, BeforeEachCallback, After
         all.put("ballast.lifecycle.warm-up", "0s");
         given.stream().map(setting -> setting.split("=", 2)).forEach(pair -> all.put(pair[0], pair[1]));
         try {
-            // In capitals they are variables, as under ops/dev run. Spring binds those by the source's name.
+            // Upper-case names are environment variables, as under ops/dev run. Spring binds those by the property
+            // source's name.
             StandardEnvironment environment = new StandardEnvironment();
             Map<Boolean, Map<String, Object>> variables = all.entrySet().stream()
                     .collect(Collectors.partitioningBy(

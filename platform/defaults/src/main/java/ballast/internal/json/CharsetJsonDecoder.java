@@ -67,7 +67,7 @@ public final class CharsetJsonDecoder extends JacksonJsonDecoder {
     private static final class Transcoder {
 
         private final CharsetDecoder decoder;
-        // The start of a character that the next piece completes.
+        // The leading bytes of a multi-byte character that continues in the next buffer.
         private ByteBuffer rest = ByteBuffer.allocate(0);
 
         Transcoder(Charset charset) {

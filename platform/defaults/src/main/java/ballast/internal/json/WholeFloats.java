@@ -41,7 +41,7 @@ public final class WholeFloats extends ValueDeserializerModifier {
     private static final int MAX_DIGITS = 80;
 
     public static SimpleModule module() {
-        // Jackson does not pass these two to a modifier.
+        // Jackson does not pass these two types to a deserializer modifier.
         return new SimpleModule("whole-floats")
                 .addDeserializer(OptionalInt.class, wrap(new OptionalIntDeserializer()))
                 .addDeserializer(OptionalLong.class, wrap(new OptionalLongDeserializer()))
@@ -115,7 +115,7 @@ public final class WholeFloats extends ValueDeserializerModifier {
 
         private static @Nullable BigInteger whole(JsonParser parser) {
             try {
-                // From the text, since a double would round.
+                // Parsed from the text, since a double would round.
                 BigDecimal number = new BigDecimal(parser.getString()).stripTrailingZeros();
                 return number.scale() <= 0 && (long) number.precision() - number.scale() <= MAX_DIGITS
                         ? number.toBigInteger()

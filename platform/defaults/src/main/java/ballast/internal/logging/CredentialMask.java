@@ -12,7 +12,7 @@ final class CredentialMask implements StructuredLoggingJsonMembersCustomizer<Obj
 
     static final String MASK = "***";
 
-    /** Credentials that their form gives away. What stays is in the one group that matched. */
+    /** Credentials recognisable by format alone. The one group that matches captures the text to keep. */
     private static final Pattern UNNAMED = Pattern.compile("""
             (\\b(?i:bearer)\\ ++) (?!(?i:tokens?|auth|authentication|scheme)\\b(?![-.]\\w)|\\w++=") [^\\s"',;&\\\\\\])}]++
             | (\\b(?:[Bb]asic|BASIC)\\ ++) (?![A-Z]?[a-z]++\\b) (?=\\S{0,64}[A-Z=]) [A-Za-z0-9+/=]{4,}+
@@ -33,7 +33,7 @@ final class CredentialMask implements StructuredLoggingJsonMembersCustomizer<Obj
             return MASK;
         }
         return switch (value) {
-            // Their elements come here one by one.
+            // The logger passes their elements to this method one by one.
             case Map<?, ?> _, Iterable<?> _, WritableJson _, Number _ -> value;
             default -> value.getClass().isArray() ? value : mask(value.toString());
         };

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  */
 final class NamedCredentials {
 
-    // How a name ends, so that client_secret and X-Api-Key are covered, and token_type is not.
+    // Matches suffixes, so that client_secret and X-Api-Key are covered, and token_type is not.
     private static final String NAME = """
             (?: (?<password>pass(?:word|wd|phrase)|pwd) | (?<cookie>cookies?) | (?<authorization>authorization)
               | token | secret | credentials? | session[-_.]?id | client[-_.]?assertion
@@ -118,7 +118,7 @@ final class NamedCredentials {
         return assignment.group("authorization") != null ? SCHEME_AND_WORD : WORD;
     }
 
-    /** Its index in {@link #OPENERS}, or -1. */
+    /** The enclosing bracket's index in {@link #OPENERS}, or -1 if there is none. */
     private int enclosingBracket(int index) {
         int depth = 0;
         for (int i = index - 1; i >= Math.max(0, index - LOOK_BACK); i--) {

@@ -45,12 +45,12 @@ public record HeadRequests(RouteProbe routes) implements WebFilter {
                 .flatMap(handler -> handler instanceof HandlerMethod method
                         ? Mono.just(declaresHead(method.getMethod()) || declaresHead(method.getBeanType()))
                         : dependsOnMethod(head))
-                // The request meets the same error again, after authentication.
+                // Safe to ignore: routing raises the same error again, after authentication.
                 .onErrorComplete()
                 .defaultIfEmpty(false);
     }
 
-    /** A router function does not tell its methods. */
+    /** A router function does not expose the HTTP methods that it matches. */
     private Mono<Boolean> dependsOnMethod(ServerWebExchange head) {
         ServerHttpRequest request = head.getRequest();
         ServerWebExchange other = routes.exchange(UNKNOWN_METHOD, request.getURI(), request.getHeaders());

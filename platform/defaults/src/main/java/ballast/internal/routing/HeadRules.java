@@ -69,8 +69,8 @@ public final class HeadRules implements ReactiveAuthorizationManager<ServerWebEx
         if (!HttpMethod.HEAD.equals(exchange.getRequest().getMethod())) {
             return verdict;
         }
-        // A handler written for HEAD is not GET's, so a rule for any method covers it too. The last is only the
-        // fallback.
+        // A dedicated HEAD handler does not inherit GET's rule, so any-method rules apply to it too. The last rule is
+        // only the fallback.
         return decide(forHead.filter(match -> !match.rule().equals(rules.getLast())), caller, exchange)
                 .filter(own -> !own.isGranted())
                 .switchIfEmpty(verdict);

@@ -15,8 +15,8 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /**
- * Refuses a body in an encoding or a charset that no handler could read. It runs after Spring Security, so that a
- * stranger gets a 401, and after the team's filters, which may decompress a body.
+ * Refuses a body in an encoding or a charset that no handler could read. It runs after Spring Security, so that an
+ * unauthenticated caller gets a 401, and after the team's filters, which may decompress a body.
  */
 @Order(Ordered.LOWEST_PRECEDENCE)
 public final class UnreadableBodies implements WebFilter {
@@ -41,7 +41,8 @@ public final class UnreadableBodies implements WebFilter {
             for (String encoding : StringUtils.tokenizeToStringArray(header, ",")) {
                 if (!encoding.equalsIgnoreCase("identity")) {
                     ErrorResponseException refusal = unsupported("Content-Encoding", encoding);
-                    // RFC 9110, 12.5.3: this tells the refusal from one of the media type.
+                    // RFC 9110, 12.5.3: this header distinguishes an unsupported encoding from an unsupported media
+                    // type.
                     refusal.getHeaders().set(HttpHeaders.ACCEPT_ENCODING, "identity");
                     throw refusal;
                 }

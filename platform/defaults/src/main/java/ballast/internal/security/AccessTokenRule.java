@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record AccessTokenRule(List<String> audiences, boolean audienceRequired) {
 
-    // What Spring allows a JWT. There is none for exp.
+    // Spring's default clock skew for JWTs. It is not applied to exp.
     private static final Duration CLOCK_SKEW = Duration.ofSeconds(60);
 
     // Where issuers say what a token is: Keycloak; Cognito and Ory Hydra; RFC 7662.
@@ -40,7 +40,7 @@ public record AccessTokenRule(List<String> audiences, boolean audienceRequired) 
         OTHER,
         UNSTATED;
 
-        // Makes "id" of id_token, id+jwt and urn:ietf:params:oauth:token-type:id_token.
+        // Reduces id_token, id+jwt and urn:ietf:params:oauth:token-type:id_token to "id".
         private static final Pattern AFFIXES = Pattern.compile("^application/|^urn:.*:|[-_ ]?token|\\+jwt$");
 
         static Type of(@Nullable Object label) {
@@ -72,7 +72,7 @@ public record AccessTokenRule(List<String> audiences, boolean audienceRequired) 
         }
     }
 
-    /** Apart from {@link #check}, since a JWT decoder does this itself, with a skew that a team may have chosen. */
+    /** Separate from {@link #check}, since a JWT decoder does this itself, with a skew that a team may have chosen. */
     static void checkNotBefore(Claims claims, Instant now) {
         Instant start = claims.time("nbf");
         if (start != null && now.plus(CLOCK_SKEW).isBefore(start)) {
@@ -123,7 +123,7 @@ public record AccessTokenRule(List<String> audiences, boolean audienceRequired) 
                 || claims.text("jti").startsWith("ID.");
     }
 
-    /** Nothing says that it is an access token. It passes unless it has the shape of something else. */
+    /** For a token with no type marker: accepts it unless its claims look like another kind of token. */
     private static void checkUnmarked(Claims claims) {
         if (SIGN_IN_CLAIMS.stream().anyMatch(claims::has) || claims.audiences().contains(claims.text("azp"))) {
             throw new TokenRefusedException(Refusal.ID_TOKEN, "it describes a sign-in, and has no scope");

@@ -11,11 +11,11 @@ import org.springframework.security.core.Authentication;
  */
 record CachedToken(String token, Authentication caller, Instant checkedAt, Instant until, boolean last, Usage usage) {
 
-    /** What outlives a refresh. Requests only set a flag, and only when it is clear, so that they do not contend. */
+    /** Usage data that survives a refresh. Requests only set a flag, and only when it is clear, to avoid contention. */
     static final class Usage {
         volatile boolean hit;
 
-        // These two belong to the refresher.
+        // Only {@link TokenRefresher} uses these two fields.
         volatile @Nullable Instant lastHit;
         volatile Instant lastAttempt = Instant.MIN;
     }

@@ -51,7 +51,7 @@ record Claims(Map<String, Object> values) {
                 .toList();
     }
 
-    /** A token that names nobody is a caller of its own, so that no two share data or limits by accident. */
+    /** A token with no subject or client gets a unique name, so that two such tokens never share data or limits. */
     String callerName(String token) {
         return NAMES.stream()
                 .map(this::text)

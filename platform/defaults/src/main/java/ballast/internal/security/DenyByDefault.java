@@ -30,7 +30,8 @@ public record DenyByDefault(ObjectProvider<HandlerMapping> mappings)
     @Override
     public Mono<AuthorizationResult> authorize(Mono<Authentication> caller, AuthorizationContext context) {
         if (ManagementRequests.isOnManagementPort(context.getExchange())) {
-            // No balancer routes to it, and it serves only what the team has chosen to expose.
+            // The load balancer does not route to the management port, which serves only the endpoints that the team
+            // exposes.
             return Mono.just(new AuthorizationDecision(true));
         }
         return AuthenticatedReactiveAuthorizationManager.<AuthorizationContext>authenticated()
@@ -39,7 +40,7 @@ public record DenyByDefault(ObjectProvider<HandlerMapping> mappings)
     }
 
     private Mono<AuthorizationResult> decide(ServerWebExchange exchange) {
-        // A mapping fails for a known path with the wrong method or media type. That error is the answer.
+        // A mapping fails for a known path with the wrong method or media type. That error becomes the response.
         return Flux.fromStream(mappings.orderedStream())
                 .concatMap(mapping -> mapping.getHandler(exchange))
                 .next()

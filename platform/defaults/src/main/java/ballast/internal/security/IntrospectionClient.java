@@ -25,7 +25,7 @@ import reactor.core.publisher.Mono;
 
 /**
  * Asks an RFC 7662 endpoint about a token. Spring's client loses an error's status, which tells throttling from
- * failure, takes a reply with no verdict for "inactive", and grants nothing for scp or a list of scopes.
+ * failure, treats a reply with no "active" field as inactive, and grants nothing for scp or a list of scopes.
  */
 public final class IntrospectionClient implements ReactiveOpaqueTokenIntrospector {
 
@@ -47,7 +47,8 @@ public final class IntrospectionClient implements ReactiveOpaqueTokenIntrospecto
 
     @Override
     public Mono<OAuth2AuthenticatedPrincipal> introspect(String token) {
-        // A junk token must not count as a failure of the identity service. The probe shows a real one.
+        // An invalid token must not count as a failure of the identity service. A follow-up probe detects real
+        // failures.
         return ask(token, AMBIGUOUS_STATUSES)
                 .onErrorResume(WebClientResponseException.class, this::explain)
                 .map(reply -> principal(token, reply));
@@ -66,7 +67,10 @@ public final class IntrospectionClient implements ReactiveOpaqueTokenIntrospecto
                         new Problem(Cause.UPSTREAM_FAILED, "The identity service gave no verdict on the token.")));
     }
 
-    /** The error is the caller's only if the endpoint says so, or still gives a verdict on a harmless token. */
+    /**
+     * Treats the error as a bad token only if the endpoint says so, or still answers normally for a harmless probe
+     * token.
+     */
     private Mono<Map<String, Object>> explain(WebClientResponseException error) {
         int status = error.getStatusCode().value();
         if (status == 400 && error.getResponseBodyAsString().contains("\"invalid_token\"")) {

@@ -15,7 +15,7 @@ import org.springframework.security.oauth2.server.resource.introspection.Reactiv
 import org.springframework.security.oauth2.server.resource.introspection.ReactiveOpaqueTokenIntrospector;
 import reactor.core.publisher.Mono;
 
-/** Introspects a token, and applies the rule to the reply. */
+/** Introspects a token, and applies the {@link AccessTokenRule} to the reply. */
 public record IntrospectionVerifier(
         ReactiveOpaqueTokenIntrospector introspector,
         @Nullable ReactiveOpaqueTokenAuthenticationConverter converter,
@@ -25,11 +25,11 @@ public record IntrospectionVerifier(
 
     @Override
     public Mono<Verified> verify(String token) {
-        // RFC 6749, appendix A.12. Anything else could only upset the identity service.
+        // RFC 6749, appendix A.12. Other characters are invalid, so the token is refused without a call.
         if (!token.chars().allMatch(character -> character >= ' ' && character <= '~')) {
             return Mono.error(new TokenRefusedException(Refusal.MALFORMED, "it is not printable ASCII"));
         }
-        // Until it is checked, a token says nothing of its caller. With no request, this is a refresh.
+        // An unverified token does not identify its caller. A background refresh has no request.
         RequestContext request = RequestContext.current();
         return shedder.call(
                         request == null ? Priority.NORMAL : request.priority(),

@@ -32,7 +32,8 @@ public final class JwtDecoderLoader {
             List<OAuth2TokenValidator<Jwt>> teamValidators) {
         List<SignatureAlgorithm> allowed = new ArrayList<>();
         this.builder = builder.jwsAlgorithms(algorithms -> {
-            // Discovery would read them from the keys, and fail once all were withdrawn. A key's own alg still binds.
+            // Discovery would derive the algorithms from the keys, and fail if all were withdrawn. A key's own alg is
+            // still enforced.
             if (algorithms.isEmpty()) {
                 algorithms.addAll(Set.of(SignatureAlgorithm.values()));
             }
@@ -53,7 +54,7 @@ public final class JwtDecoderLoader {
         validator = JwtValidators.createDefaultWithValidators(validators);
     }
 
-    /** Spring fetches keys only to decode a token, so it is given one to refuse. */
+    /** Spring fetches keys only when it decodes a token, so a dummy token triggers the fetch. */
     public Mono<ReactiveJwtDecoder> load() {
         return Mono.defer(() -> {
                     NimbusReactiveJwtDecoder decoder = builder.build();

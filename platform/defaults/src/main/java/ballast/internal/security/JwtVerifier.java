@@ -16,7 +16,7 @@ import org.springframework.security.oauth2.server.resource.authentication.JwtAut
 import org.springframework.util.StringUtils;
 import reactor.core.publisher.Mono;
 
-/** Decodes a JWT, and applies the rule to it, whoever's decoder it is. */
+/** Decodes a JWT, and applies the {@link AccessTokenRule}, with either Ballast's decoder or the application's. */
 public record JwtVerifier(
         ReactiveJwtDecoder decoder,
         Converter<Jwt, Mono<AbstractAuthenticationToken>> converter,
@@ -69,7 +69,7 @@ public record JwtVerifier(
         return error instanceof BadJwtException || error.getCause() instanceof JOSEException;
     }
 
-    /** Spring's validators give their reasons only as prose, so the rule is asked for one. */
+    /** Spring's validators give only free-text reasons, so {@link AccessTokenRule} is run to get a reason code. */
     private TokenRefusedException explainClaims(JWSObject jwt) {
         Map<String, Object> payload = jwt.getPayload().toJSONObject();
         Claims claims = new Claims(payload == null ? Map.of() : payload);

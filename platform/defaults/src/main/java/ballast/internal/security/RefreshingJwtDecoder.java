@@ -15,7 +15,7 @@ import org.springframework.security.oauth2.jwt.ReactiveJwtDecoder;
 import reactor.core.publisher.Mono;
 
 /**
- * Spring's decoder keeps its keys until it meets an unknown key id, so it would trust a withdrawn key for good. This
+ * Spring's decoder keeps its keys until it meets an unknown key id, so it would trust a withdrawn key forever. This
  * replaces it once its keys are as old as a cached token may be, and keeps the old one while the key server is down.
  */
 public final class RefreshingJwtDecoder implements ReactiveJwtDecoder {
@@ -51,7 +51,7 @@ public final class RefreshingJwtDecoder implements ReactiveJwtDecoder {
         } else if (now.isBefore(loaded.refreshAt())) {
             keys = Mono.just(loaded);
         } else {
-            // The fetch goes on without this caller.
+            // The fetch continues even if this caller cancels.
             keys = Traces.carry(
                     Mono.fromFuture(reload()::toFuture, true).timeout(MAX_WAIT_FOR_KEYS, Mono.just(loaded)));
         }

@@ -15,7 +15,7 @@ public final class SafeHeaders implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        // Taken now, since a request that has passed its deadline is given no more access to them.
+        // Read now, since the response headers are inaccessible once the deadline has passed.
         HttpHeaders headers = exchange.getResponse().getHeaders();
         exchange.getResponse().beforeCommit(() -> {
             if (!HttpStatus.NOT_MODIFIED.equals(exchange.getResponse().getStatusCode())) {

@@ -21,7 +21,9 @@ public final class SharedKeyFetches implements ExchangeFilterFunction {
 
     private final SharedCalls<URI, String> fetches = new SharedCalls<>();
 
-    /** For a periodic fetch, which must be fresh, and must not delay the fetch for a key that is new just after it. */
+    /**
+     * Skips sharing. A periodic fetch must be fresh, and must not delay fetching a key that is rotated just after it.
+     */
     static Context bypass(Context context) {
         return context.put(SharedKeyFetches.class, true);
     }
@@ -31,7 +33,7 @@ public final class SharedKeyFetches implements ExchangeFilterFunction {
         return Mono.deferContextual(context -> context.hasKey(SharedKeyFetches.class)
                         ? fetch(request, next)
                         : fetches.join(request.url(), () -> fetch(request, next), _ -> Mono.delay(REUSE_FOR)))
-                // Discovery's onErrorContinue must not reach into the call.
+                // Keeps the onErrorContinue in Spring's discovery from swallowing this call's errors.
                 .onErrorStop()
                 .map(json -> ClientResponse.create(HttpStatus.OK)
                         .header(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_JSON_VALUE)

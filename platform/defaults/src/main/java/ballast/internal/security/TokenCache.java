@@ -33,10 +33,14 @@ import org.springframework.web.server.WebFilter;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 
-/** Caches the verdict on each token, by its hash, so that most requests cost no call and no signature check. */
+/**
+ * Caches the result of each token check, keyed by the token's hash, so that most requests need no call and no signature
+ * check.
+ */
 public final class TokenCache implements ReactiveAuthenticationManager, KnownCallers, WarmUpSecurity {
 
-    // Spares the identity service a client that keeps sending a dead token, and soon lets in one that was too early.
+    // Negative cache TTL. It shields the identity service from repeated bad tokens, yet soon admits a token that was
+    // not yet valid.
     private static final Duration REFUSED_FOR = Duration.ofSeconds(2);
 
     private record Refused(TokenRefusedException why, Instant until) {}
@@ -125,7 +129,7 @@ public final class TokenCache implements ReactiveAuthenticationManager, KnownCal
     }
 
     private Mono<Authentication> verifyAndStore(String token, String hash, CachedToken.Usage usage) {
-        // The time runs from now, since the token may be revoked while the answer is on its way.
+        // The TTL starts before the call, since the token may be revoked while the reply is in transit.
         Instant asked = clock.instant();
         return Mono.defer(() -> verifier.verify(token))
                 .switchIfEmpty(Mono.error(TokenCache::refusedByApplication))
@@ -146,7 +150,9 @@ public final class TokenCache implements ReactiveAuthenticationManager, KnownCal
                 : new CachedToken(token, verified.caller(), asked, limit, false, usage);
     }
 
-    /** An outage is never a 401, and never the identity service's own 4xx, which would blame the caller. */
+    /**
+     * An identity outage must not become a 401 or pass on the identity service's 4xx: both would report a client error.
+     */
     private static Throwable classify(Throwable error) {
         if (error instanceof AuthenticationException && !(error instanceof AuthenticationServiceException)) {
             return error instanceof TokenRefusedException ? error : refusedByApplication();

@@ -21,7 +21,7 @@ public final class TokenRefresher implements AutoCloseable {
 
     // Keeps up with a full cache of 10,000 tokens while a check takes up to 60 ms.
     private static final int CONCURRENCY = 64;
-    // More than chance gives when a few calls fail. The round ends, and the next begins with a single call.
+    // This many in a row indicate an outage. The round then ends, and the next begins with a single call.
     private static final int MAX_CONSECUTIVE_FAILURES = 8;
     // For a team's own introspector or converter that never answers. Calls to identity have their own time-out.
     private static final Duration GIVE_UP_AFTER = Duration.ofSeconds(10);
@@ -59,7 +59,7 @@ public final class TokenRefresher implements AutoCloseable {
         return refresh(due.getFirst()).flatMap(answered -> answered ? others.then() : Mono.empty());
     }
 
-    /** The longest untried come first, so that a token whose check always fails cannot hold up the rest. */
+    /** Least recently tried first, so that a token whose check always fails cannot starve the rest. */
     private List<CachedToken> due() {
         Instant now = clock.instant();
         return cache.entries().stream()
@@ -71,7 +71,10 @@ public final class TokenRefresher implements AutoCloseable {
                 .toList();
     }
 
-    /** A token that was sent only once is not. Nor is one idle for two thirds of the time, longer than the outage. */
+    /**
+     * False for a token that was sent only once, or has been idle for two thirds of the TTL (longer than a tolerated
+     * outage).
+     */
     private boolean isInUse(CachedToken.Usage usage, Instant now) {
         if (usage.hit) {
             usage.hit = false;
@@ -81,7 +84,7 @@ public final class TokenRefresher implements AutoCloseable {
         return lastHit != null && now.isBefore(lastHit.plus(ttl.multipliedBy(2).dividedBy(3)));
     }
 
-    /** Emits whether there was a verdict, either way. */
+    /** Emits true if the token was accepted or refused, and false if it could not be checked. */
     private Mono<Boolean> refresh(CachedToken token) {
         token.usage().lastAttempt = clock.instant();
         return cache.refresh(token)

@@ -8,7 +8,7 @@ final class TokenRefusedException extends InvalidBearerTokenException {
     private final Refusal reason;
     private final String explanation;
 
-    /** @param explanation for the log. It must hold nothing that a caller chose. */
+    /** @param explanation for the log. It must contain no caller-supplied text. */
     TokenRefusedException(Refusal reason, String explanation) {
         super("The token is inactive, expired or not meant for this service.");
         this.reason = reason;
@@ -23,7 +23,7 @@ final class TokenRefusedException extends InvalidBearerTokenException {
         return explanation;
     }
 
-    /** Refusals come in floods, and are cached. */
+    /** No stack trace, since refusals can be very frequent and are cached. */
     @Override
     public synchronized Throwable fillInStackTrace() {
         return this;

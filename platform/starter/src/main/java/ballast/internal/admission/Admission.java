@@ -47,7 +47,7 @@ public final class Admission {
         this.callers = callers.getIfAvailable(() -> _ -> null);
         if (settings.overload().shedding()) {
             for (EventExecutor loop : loops.group()) {
-                // A task given to execute() by a task would run before the loop had been back to its sockets.
+                // With execute(), a task submitted by another task would run before the loop next polled its sockets.
                 Executor afterSockets = task -> loop.schedule(task, 0, NANOSECONDS);
                 limiters.put(
                         loop, new LoopLimiter(settings.overload().queueTarget(), cap, System::nanoTime, afterSockets));
@@ -58,7 +58,7 @@ public final class Admission {
 
     /** An admitted request holds a permit until it ends. */
     public Mono<Void> run(RequestContext request, HttpHeaders headers, EventExecutor loop, Supplier<Mono<Void>> rest) {
-        // Off its loop, as in a test with no server, a request takes none of the loop's time.
+        // Outside an event loop, as in a test with no server, the loop's limiter does not apply.
         LoopLimiter limiter = loop.inEventLoop() ? limiters.get(loop) : null;
         if (limiter == null || limiter.hasTime()) {
             return withinCap(request, headers, rest);

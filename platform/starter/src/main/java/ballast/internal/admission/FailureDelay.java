@@ -15,7 +15,7 @@ import java.util.concurrent.Semaphore;
  */
 public final class FailureDelay {
 
-    // Refusals for overload stay immediate: a shedding instance is full of work, so it does not look idle.
+    // Overload refusals are not delayed: a shedding instance has many requests in flight, so it does not look idle.
     private static final Set<Cause> HELD = EnumSet.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL);
 
     private final long longest;
@@ -25,7 +25,8 @@ public final class FailureDelay {
 
     FailureDelay(Settings settings) {
         longest = settings.overload().failureHold().toNanos();
-        // Held failures must leave most of the permits in flight to requests that can succeed.
+        // Delayed failures may use only a quarter of the in-flight limit, leaving the rest for requests that can
+        // succeed.
         permits = new Semaphore(Math.ceilDiv(settings.http().maxInFlight(), 4));
         medianSuccess = longest;
     }
@@ -41,12 +42,12 @@ public final class FailureDelay {
         return Duration.ofNanos(nanos);
     }
 
-    /** An instance that has never served a real request holds its failures for the longest time. */
+    /** Resets the estimate, so that failures get the maximum delay until real requests have succeeded. */
     public void forget() {
         medianSuccess = longest;
     }
 
-    /** A small step towards each success settles where half are slower, and needs no history. */
+    /** Estimates the median without storing samples, by moving a small step towards each success's latency. */
     void learnFrom(RequestContext request) {
         if (request.succeeded()) {
             long median = medianSuccess;

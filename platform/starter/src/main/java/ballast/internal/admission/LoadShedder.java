@@ -17,7 +17,7 @@ import reactor.core.publisher.Sinks;
 
 /** A {@link RouteLimiter} for reactive code: before a route's handler, or before the calls that check tokens. */
 public final class LoadShedder {
-    /** Makes one for each thing that can be overloaded by itself. */
+    /** Creates one shedder for each resource that can be overloaded independently. */
     public static final class Factory {
         private final Settings settings;
         private final RequestLoops loops;
@@ -54,7 +54,7 @@ public final class LoadShedder {
     /**
      * Runs one call under a permit.
      *
-     * @param answer the type of error that is a proper answer, and so no sign of trouble
+     * @param answer the exception type that counts as a normal result and not as a failure
      */
     public <T> Mono<T> call(Priority priority, String caller, Mono<T> call, Class<? extends Throwable> answer) {
         if (!shared.settings.overload().shedding()) {
@@ -73,7 +73,7 @@ public final class LoadShedder {
     /** Runs a request's handler under a permit, which it holds until its answer begins. */
     <T> Mono<T> handle(RequestContext request, Supplier<Mono<T>> handler) {
         Ticket ticket = new Ticket(request.priority(), request.caller());
-        // How long an upload or a stream takes is the caller's doing, and says nothing about load.
+        // The caller controls how long an upload or a stream takes, so that time is not a load signal.
         request.onAnswer(() -> {
             Problem problem = request.problem();
             ticket.leave(
@@ -83,7 +83,7 @@ public final class LoadShedder {
         try {
             return ticket.enter(handler);
         } finally {
-            // Only now, since it runs at once if the request has ended.
+            // Registered last, since it runs immediately if the request has already ended.
             request.resources()
                     .add(() ->
                             ticket.leave(RouteLimiter.Result.ABANDONED, System.nanoTime() - request.handlingSince()));

@@ -13,7 +13,9 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** Counts what is shed, by priority and by caller. Callers are no tags, since there is no end to their number. */
+/**
+ * Counts shed requests by priority and by caller. Callers are not metric tags, since their cardinality is unbounded.
+ */
 public final class Refusals {
     // Enough to tell one noisy caller from a crowd.
     private static final int CALLERS_SHOWN = 5;

@@ -16,7 +16,9 @@ import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Puts a {@link LoadShedder} before each handler. It is an adapter, since no filter yet knows the route. */
+/**
+ * Puts a {@link LoadShedder} before each handler. It is a handler adapter, since filters run before the route is known.
+ */
 public final class RouteAdmission implements HandlerAdapter, Ordered {
 
     private record Key(Object route, Priority priority) {}
@@ -39,7 +41,7 @@ public final class RouteAdmission implements HandlerAdapter, Ordered {
 
     @Override
     public Mono<HandlerResult> handle(ServerWebExchange exchange, Object handler) {
-        // Router functions have no method, so they go by pattern, with reads apart from the rest.
+        // Router functions have no handler method, so they are keyed by path pattern, with reads separate from writes.
         Object route = handler instanceof HandlerMethod bound
                 ? bound.getMethod()
                 : List.of(

@@ -15,10 +15,10 @@ import java.util.function.LongSupplier;
 /** The keys that Redis may still hold a stale value for. Reads bypass them, and their evictions are tried again. */
 final class PendingEvictions {
 
-    // 128 kB. A thousand keys past the limit cost 6% of the others their hits.
+    // 128 kB. With 1,000 overflowed keys, hash collisions make 6% of the other keys bypass the cache.
     private static final int OVERFLOW_SLOTS = 16_384;
 
-    // Each takes three commands, and reads need room in the connections' queues too.
+    // Each eviction takes three commands, and must leave room for reads in the connections' queues.
     private static final int MAX_PER_ROUND = 1000;
 
     /** Compared by identity, so that an old eviction that completes late cannot clear a newer one. */
@@ -39,7 +39,7 @@ final class PendingEvictions {
     private final Duration staleFor;
     private final LongSupplier nanoTime;
 
-    // When the keys that did not fit stop being bypassed, by hash. Other keys are bypassed only if they collide.
+    // For keys over the limit: when bypassing ends, indexed by key hash. Other keys are bypassed only on a collision.
     private final AtomicLongArray overflow = new AtomicLongArray(OVERFLOW_SLOTS);
     private final long origin;
     private int rounds;
@@ -93,7 +93,7 @@ final class PendingEvictions {
         long now = nanoTime.getAsLong();
         keys.values().removeIf(pending -> now - pending.harmlessAt >= 0);
         List<Map.Entry<String, Pending>> due = new ArrayList<>(keys.entrySet());
-        // A different part each time, so that no key waits behind the others for good.
+        // Rotates the list, so that no key is starved.
         Collections.rotate(due, -MAX_PER_ROUND * rounds++);
         for (Map.Entry<String, Pending> entry : due.subList(0, Math.min(due.size(), MAX_PER_ROUND))) {
             Pending pending = entry.getValue();

@@ -72,7 +72,7 @@ final class RedisCache<T> implements ballast.Cache<T> {
                 writes -> evict(key, writes.mayStillBeApplied(true)));
     }
 
-    /** A 4xx or a 503 is a refusal. */
+    /** Whether the write may have been applied. A 4xx or a 503 means that it was not. */
     private static boolean leavesDoubt(Throwable error) {
         int status = Problems.of(error).status();
         return status >= 500 && status != 503;
@@ -92,7 +92,10 @@ final class RedisCache<T> implements ballast.Cache<T> {
         return share(new Load(key, lease), source, loaded -> onRedis(() -> store.fill(key, lease, loaded)));
     }
 
-    /** Redis may be reachable, so a shared load could predate a write that another instance has acknowledged. */
+    /**
+     * Loads without sharing. Redis may be reachable, so a shared load could predate a write that another instance has
+     * acknowledged.
+     */
     private Mono<T> alone(Supplier<Mono<T>> source) {
         bypasses.increment();
         return source.get();
@@ -109,7 +112,7 @@ final class RedisCache<T> implements ballast.Cache<T> {
         }
         return onRedis(() -> {
                     loads.forget(new Load(key, null));
-                    // On the future itself, so that it happens even if the caller has gone.
+                    // Attached to the future, so that it runs even if the caller cancels.
                     return store.evict(key).exceptionally(error -> {
                         pending.failed(key);
                         return 0L;
@@ -118,7 +121,9 @@ final class RedisCache<T> implements ballast.Cache<T> {
                 .then();
     }
 
-    /** A hot key always has a reader waiting, so its readers' deadlines alone would never end a load that hangs. */
+    /**
+     * The load needs its own time-out: a hot key always has a waiting reader, so a hung load would never be cancelled.
+     */
     private Mono<T> share(Load load, Supplier<Mono<T>> source, Function<T, Mono<?>> store) {
         return loads.join(
                 load,

@@ -27,18 +27,18 @@ final class RedisCacheStore<T> {
 
     private static final Logger log = LoggerFactory.getLogger(RedisCacheStore.class);
 
-    // Longer than a read takes, or its value is never stored.
+    // Must be longer than a load from the source, or the loaded value is never stored.
     static final Duration LEASE_TIME = Duration.ofSeconds(10);
     // No JSON starts with this.
     private static final String LEASE_MARK = "lease:";
 
-    // ARGV: the new lease, its time, and the unreadable value that it may replace.
+    // ARGV: the new lease, its TTL, and the unreadable value that it may replace.
     private static final String TAKE_LEASE = """
             local found = redis.pcall('GET', KEYS[1])
             if type(found) == 'string' and found ~= ARGV[3] then return found end
             redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
             return ARGV[1]""";
-    // ARGV: the lease, the value, and its time.
+    // ARGV: the lease, the value, and its TTL.
     private static final String FILL = """
             if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
             redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
@@ -73,7 +73,7 @@ final class RedisCacheStore<T> {
         return redis.<Lookup<T>>send(
                         key,
                         commands -> commands.get(name)
-                                // Such as a key of another type. The script deals with that, or fails as well.
+                                // For example WRONGTYPE. The lease script then handles the key, or fails as well.
                                 .exceptionally(_ -> null)
                                 .thenCompose(found -> {
                                     Lookup<T> lookup = parse(found);
@@ -99,9 +99,9 @@ final class RedisCacheStore<T> {
                 .whenComplete((_, error) -> logRefusal(error));
     }
 
-    /** Also for the versions on either side, which the other release uses during a deploy or a rollback. */
+    /** Also evicts the previous and next cache versions, which the other release uses during a deploy or a rollback. */
     CompletableFuture<Long> evict(String key) {
-        // One key to a command: they lie in different hash slots, and a DEL across slots is refused.
+        // One DEL per key: the keys are in different hash slots, and Redis Cluster refuses a cross-slot DEL.
         RedisConnection.Command<Long> deleteEach = commands -> commands.del(name(key, version))
                 .thenCombine(commands.del(name(key, version - 1)), Long::sum)
                 .thenCombine(commands.del(name(key, version + 1)), Long::sum);
@@ -115,7 +115,7 @@ final class RedisCacheStore<T> {
         });
     }
 
-    /** An outage is logged by its connection. A refusal leaves the connection up, and would pass unseen. */
+    /** Logs Redis error replies. {@link RedisConnection} logs only outages, so these would go unnoticed. */
     private void logRefusal(@Nullable Throwable error) {
         if (error != null && RedisConnection.isRefusal(error) && refusalWarnings.tryAcquire()) {
             log.warn("Redis refused a command for {}, so reads go to the source: {}", prefix, reason(error));

@@ -84,7 +84,7 @@ public final class RedisCaches implements Caches, AutoCloseable {
         return new RedisCache<>(name, store, pending, loadLimit, loops, registry);
     }
 
-    /** A load is shared between routes, so it gets as long as the most patient of them. */
+    /** A load is shared between routes, so it gets the longest deadline of any route. */
     private static Duration longestDeadline(HttpSettings http) {
         return http.routes().stream()
                 .map(route -> requireNonNullElse(route.deadline(), http.deadline()))

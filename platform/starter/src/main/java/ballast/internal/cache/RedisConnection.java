@@ -40,7 +40,7 @@ final class RedisConnection {
         this.connector = connector;
         this.settings = settings;
         this.loops = loops;
-        // A demoted primary still answers PING and GET, with values that no eviction reaches.
+        // Checks with a write, since a demoted primary still answers PING and GET, with stale values.
         this.writeProbe = redis -> redis.del(probeKey);
     }
 

@@ -43,7 +43,7 @@ final class RedisConnector implements AutoCloseable {
 
     // Connecting takes several round trips, with TLS and credentials, and no request waits for it.
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
-    // A cluster names its new primary a few seconds after losing one, and nothing else would tell us.
+    // A cluster elects a new primary within seconds of losing one, and only a periodic refresh discovers it.
     private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
     private static final RedisCodec<String, byte[]> CODEC = RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE);
 
@@ -57,7 +57,8 @@ final class RedisConnector implements AutoCloseable {
             URI url, RedisSettings settings, RequestLoops loops, DnsResolverGroup resolvers, SslBundles bundles) {
         uri = RedisURI.create(url);
         uri.setTimeout(CONNECT_TIMEOUT);
-        // Or each handshake sends CLIENT SETINFO, which no ACL can grant before Redis 7.2 and which later ones log.
+        // Otherwise each handshake sends CLIENT SETINFO, which no ACL can grant before Redis 7.2 and which later ones
+        // log.
         uri.setLibraryName("");
         uri.setLibraryVersion("");
         resources = ClientResources.builder()
@@ -69,7 +70,7 @@ final class RedisConnector implements AutoCloseable {
                 .nettyCustomizer(new NettyCustomizer() {
                     @Override
                     public void afterChannelInitialized(Channel channel) {
-                        // The commands of one turn of the loop go out in one system call.
+                        // Batches the commands of one event loop iteration into one system call.
                         channel.pipeline().addFirst(new FlushConsolidationHandler(256, true));
                     }
                 })
@@ -93,7 +94,7 @@ final class RedisConnector implements AutoCloseable {
         client = settings.cluster() ? cluster(options) : single(options);
     }
 
-    /** May block, to read the trust store or the cluster's layout. */
+    /** May block, to read the trust store or the cluster's topology. */
     Session connect() {
         if (client instanceof RedisClusterClient cluster) {
             StatefulRedisClusterConnection<String, byte[]> connection = cluster.connect(CODEC);
@@ -118,13 +119,13 @@ final class RedisConnector implements AutoCloseable {
     private RedisClusterClient cluster(ClientOptions options) {
         RedisClusterClient cluster = RedisClusterClient.create(resources, uri);
         ClusterClientOptions.Builder builder = ClusterClientOptions.builder(options);
-        // Lettuce does not copy this one.
+        // Lettuce does not copy this option into the cluster options.
         builder.maintNotificationsConfig(options.getMaintNotificationsConfig());
         cluster.setOptions(builder.topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
                         .enablePeriodicRefresh(TOPOLOGY_REFRESH)
                         .build())
                 .nodeFilter(node -> !node.is(RedisClusterNode.NodeFlag.FAIL))
-                // ElastiCache redirects to nodes that the layout does not list yet.
+                // ElastiCache redirects to nodes that the topology does not list yet.
                 .validateClusterNodeMembership(false)
                 .build());
         return cluster;

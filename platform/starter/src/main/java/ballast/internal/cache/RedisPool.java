@@ -14,12 +14,12 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A few connections that each carry many commands at once, looked after by a thread of their own. */
+/** A few multiplexed connections, with a background thread that checks and reconnects them. */
 final class RedisPool implements AutoCloseable {
 
     // Also the pause between attempts to connect: quick to recover, and no burden on a Redis that is starting.
     private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
-    // Saves the first requests a miss each. A Redis that is away delays the start by no more than this.
+    // Avoids cache misses on the first requests. An unreachable Redis delays start-up by at most this long.
     private static final Duration FIRST_CONNECT_WAIT = Duration.ofSeconds(2);
 
     private final RedisConnector connector;

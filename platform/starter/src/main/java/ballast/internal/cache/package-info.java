@@ -1,4 +1,4 @@
-/** Caches in Redis that stay right under races and cost little when Redis is away. */
+/** Redis caches that stay consistent under races, and fail fast when Redis is unavailable. */
 @NullMarked
 package ballast.internal.cache;
 

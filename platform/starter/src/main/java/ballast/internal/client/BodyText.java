@@ -14,7 +14,7 @@ import org.springframework.http.client.reactive.ClientHttpRequest;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** A request that goes nowhere, to learn what a POST would send. Only for a body that may be written again. */
+/** A fake request that captures the body that a POST would send. Only for a body that can be written again. */
 final class BodyText extends AbstractClientHttpRequest {
     private final URI uri;
     private final StringBuilder text = new StringBuilder();
@@ -23,7 +23,7 @@ final class BodyText extends AbstractClientHttpRequest {
         this.uri = uri;
     }
 
-    /** As much of the body as is there at once, which for a form is all of it. */
+    /** The part of the body that is available synchronously, which for a form is all of it. */
     static String of(Function<? super ClientHttpRequest, Mono<Void>> write, URI uri) {
         BodyText request = new BodyText(uri);
         Mono.defer(() -> write.apply(request)).onErrorComplete().subscribe().dispose();

@@ -10,10 +10,11 @@ import reactor.util.context.ContextView;
 
 /** The time that one call has: its upstream's time-out, or what is left of its request's deadline if that is less. */
 final class CallDeadline {
-    // A timer and a clock reading that are set one after the other differ by less than this.
+    // Tolerance for the gap between starting a timer and reading the clock.
     private static final Duration CLOCK_SLACK = Duration.ofMillis(5);
 
-    // With less, the time could run out before the retry was sent, and the upstream would seem unreachable.
+    // With less time left, a retry could time out before it was sent, and the upstream would be recorded as
+    // unreachable.
     private static final Duration MIN_FOR_RETRY = Duration.ofMillis(60);
 
     private final long startedAt = System.nanoTime();
@@ -29,13 +30,13 @@ final class CallDeadline {
         return System.nanoTime() - startedAt;
     }
 
-    /** The time that the call had in all. */
+    /** The call's total time budget, measured from its start. */
     Duration allowed() {
         RequestContext request = limitingRequest();
         return request == null ? timeout : request.timeLeft().plusNanos(elapsedNanos());
     }
 
-    /** Tells the upstream how urgent the call is. The request's own timer cancels it if its deadline comes first. */
+    /** Sets the time-out and priority headers. The request's own timer cancels the call if its deadline comes first. */
     void describeIn(HttpHeaders headers) {
         headers.set(RequestContext.TIMEOUT_HEADER, Long.toString(Math.max(1, left().toMillis())));
         RequestContext request = RequestContext.of(context);
@@ -44,7 +45,7 @@ final class CallDeadline {
         }
     }
 
-    /** Who kept the call from sending its request in time. */
+    /** The cause to report when the request could not be sent in time: a slow upload by the caller, or the deadline. */
     Cause causeOfSlowSend() {
         RequestContext request = RequestContext.of(context);
         return request != null && request.isUploading() ? Cause.SLOW_CALLER : Cause.DEADLINE;
@@ -58,14 +59,17 @@ final class CallDeadline {
         return allowed().minusNanos(elapsedNanos());
     }
 
-    /** Whether a healthy upstream could miss it: the caller shortened it, or earlier steps used most of it. */
+    /**
+     * Whether the deadline was too short even for a healthy upstream: the caller shortened it, or earlier steps used
+     * most of it.
+     */
     boolean wasTooShort() {
         RequestContext request = limitingRequest();
         return request != null
                 && (request.isShortenedByCaller() || allowed().toNanos() < startedAt - request.handlingSince());
     }
 
-    /** Whether the call is being cancelled because the route's own deadline, most of which it had, has passed. */
+    /** Whether the route's own deadline has passed, and this call used most of it. */
     boolean routeRanOut() {
         RequestContext request = limitingRequest();
         return request != null && request.timeLeft().compareTo(CLOCK_SLACK) < 0 && !wasTooShort();

@@ -15,7 +15,7 @@ import org.springframework.http.client.reactive.ClientHttpRequest;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** One call's dealings with its upstream's {@link ResiliencePolicy}, on the call's loop. */
+/** Acquires and records one call's permission from its upstream's {@link ResiliencePolicy}, on the call's loop. */
 final class CallPermit {
     private final Upstream upstream;
     private final HttpMethod method;
@@ -43,7 +43,7 @@ final class CallPermit {
         request = own != null ? own : RequestContext.current();
     }
 
-    /** Why the call may not go, or null if it may. */
+    /** Why the call is refused, or null if it is permitted. */
     @Nullable
     Problem tryAcquire() {
         boolean safe = upstream.isSafe(method);
@@ -58,7 +58,7 @@ final class CallPermit {
                 : null;
     }
 
-    /** Only the first outcome of a call that went counts. */
+    /** Records only the first outcome, and only if the call was permitted. */
     void record(Outcome outcome, long nanos) {
         if (admission == ResiliencePolicy.Admission.REFUSED) {
             return;
@@ -71,7 +71,7 @@ final class CallPermit {
         }
     }
 
-    /** Worked out only when there are failures to compare it with. */
+    /** Computed lazily, only when there are recent failures to compare it with. */
     private Suspects.Call identity() {
         if (identity == null) {
             // A read by POST, such as the check of a token, names its record in its body.

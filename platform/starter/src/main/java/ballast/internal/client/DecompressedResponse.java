@@ -30,7 +30,7 @@ import reactor.core.publisher.Mono;
 final class DecompressedResponse extends ClientHttpResponseDecorator {
     // Inflates to half a megabyte at the most.
     private static final int SLICE_BYTES = 512;
-    // A gzip member that holds "!". It comes out as that only if the members before it were whole.
+    // A gzip member that contains "!". Appended to the body, it decodes correctly only if the body was not truncated.
     private static final byte[] END_MARKER = HexFormat.of().parseHex("1f8b08000000000000ff530400d3ff6b9e01000000");
 
     private final boolean gzip;
@@ -116,7 +116,7 @@ final class DecompressedResponse extends ClientHttpResponseDecorator {
         }
 
         void close() {
-            // Without the checks of EmbeddedChannel's own close, which would throw a bad body's error again.
+            // Closes through the pipeline, since EmbeddedChannel.close() would rethrow a corrupt body's error.
             channel.pipeline().close();
             channel.runPendingTasks();
             channel.releaseInbound();

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What ended a call, or one attempt of it. {@link Outcome#of} decides what that means. */
 sealed interface Ending {
-    /** The reply was read, or was not wanted. */
+    /** The reply was read or discarded. */
     record Completed() implements Ending {}
 
     /** The connection could not be made, broke, or carried something that is not HTTP. */
@@ -32,7 +32,7 @@ sealed interface Ending {
     /** This service refused or gave up the call, for a reason of its own. */
     record Aborted(Problem why) implements Ending {}
 
-    /** In words that are safe to show to a caller. Null if nothing went wrong. */
+    /** A description that is safe to show to a caller. Null if nothing went wrong. */
     default @Nullable Problem describe(String upstream) {
         return switch (this) {
             case Completed _ -> null;

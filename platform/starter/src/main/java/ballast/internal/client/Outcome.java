@@ -7,25 +7,25 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a call's ending means. The breaker, retries, metrics, alerts and cache eviction all read this, and decide
+ * Classifies how a call ended. The breaker, retries, metrics, alerts and cache eviction all read this, and decide
  * nothing for themselves.
  *
  * @param problem null if the upstream gave a proper answer, which a 404 is
  * @param mayStillBeApplied whether the upstream could yet carry out a write that this service no longer waits for
  */
 record Outcome(@Nullable Problem problem, BreakerEffect breaker, boolean retryable, boolean mayStillBeApplied) {
-    // Another instance may well answer. A 500 would most likely come again.
+    // Worth retrying, since another instance may answer. A 500 would most likely recur.
     private static final Set<Integer> TRANSIENT = Set.of(502, 503, 504);
     // The work was queued, or a gateway stopped waiting for a server that may carry on.
     private static final Set<Integer> NOT_FINAL = Set.of(202, 502, 504);
 
     enum BreakerEffect {
         SUCCESS,
-        /** A failure that may be down to what was asked, or to who asked. */
+        /** A failure that may be specific to the requested record or to the caller. */
         FAILURE,
         /** A 503 with no Retry-After: the upstream is down, or sheds load without saying so. */
         UNAVAILABLE,
-        /** The upstream never saw the call, so any other would have failed too. */
+        /** The call never reached the upstream, so the failure is not specific to this call. */
         UNREACHABLE,
         IGNORED
     }
@@ -41,7 +41,7 @@ record Outcome(@Nullable Problem problem, BreakerEffect breaker, boolean retryab
         boolean sent = phase != Phase.CONNECTING && !(ending instanceof Ending.RequestFailed);
         boolean pending = !safe && sent && (!replied || NOT_FINAL.contains(status));
         if (replied && status >= 300 && status != 304 && !(ending instanceof Ending.DeadlineTooShort)) {
-            // The status decides, whatever became of the body.
+            // The status decides the outcome, even if the body failed.
             return ofStatus(upstream, status, retryAfter, safe, pending);
         }
         Problem problem = ending.describe(upstream);
@@ -49,7 +49,7 @@ record Outcome(@Nullable Problem problem, BreakerEffect breaker, boolean retryab
             case Ending.Completed _ -> BreakerEffect.SUCCESS;
             case Ending.ConnectionFailed _, Ending.TimedOut _, Ending.Unreadable _ ->
                 sent ? BreakerEffect.FAILURE : BreakerEffect.UNREACHABLE;
-            // None of these says that the upstream is unwell, and a caller could bring each about.
+            // Ignored by the breaker: none shows an unhealthy upstream, and a caller could trigger each of them.
             case Ending.DeadlineTooShort _, Ending.Oversized _, Ending.RequestFailed _, Ending.Aborted _ ->
                 BreakerEffect.IGNORED;
         };
@@ -65,7 +65,7 @@ record Outcome(@Nullable Problem problem, BreakerEffect breaker, boolean retryab
         // A 4xx is about this call or its credentials, and an upstream that throttles is protecting itself already.
         boolean ignored = status / 100 == 4 || problem.reason() == Cause.UPSTREAM_THROTTLED;
         BreakerEffect failure = status == 503 ? BreakerEffect.UNAVAILABLE : BreakerEffect.FAILURE;
-        // Retry-After counts in whole seconds, which are better spent by the caller than in a request's deadline.
+        // A reply with Retry-After is not retried: the wait is whole seconds, too long for a request's deadline.
         boolean retryable = safe && TRANSIENT.contains(status) && retryAfter == null;
         return new Outcome(problem, ignored ? BreakerEffect.IGNORED : failure, retryable, pending);
     }

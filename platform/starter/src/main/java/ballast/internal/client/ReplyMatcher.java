@@ -25,13 +25,13 @@ import reactor.netty.Connection;
 final class ReplyMatcher extends ChannelDuplexHandler {
     private boolean awaitingReply;
     private boolean inInterimReply;
-    // What the HTTP decoder is working through, and whether a reply has ended in it.
+    // The bytes that the HTTP decoder is processing, and whether a reply has ended in them.
     private ByteBuf packet = Unpooled.EMPTY_BUFFER;
     private boolean endedInPacket;
 
     private ReplyMatcher() {}
 
-    /** Before a connection's first HTTP/1.1 request. HTTP/2, which a team's transport may choose, has stream ids. */
+    /** Call before a connection's first HTTP/1.1 request. HTTP/2 does not need it, since it has stream ids. */
     static void install(Channel channel) {
         ChannelPipeline pipeline = channel.pipeline();
         if (pipeline.get(ReplyMatcher.class) != null) {
@@ -88,7 +88,7 @@ final class ReplyMatcher extends ChannelDuplexHandler {
         }
     }
 
-    /** No call asks to switch protocols. */
+    /** 101 is never valid, since no call asks to switch protocols. */
     private static boolean isUsable(int status) {
         return status >= 100 && status <= 999 && status != 101;
     }
@@ -103,7 +103,7 @@ final class ReplyMatcher extends ChannelDuplexHandler {
         Connection.from(context.channel()).markPersistent(false);
     }
 
-    /** Sits below the HTTP decoder, which keeps bytes that make no whole message to itself. */
+    /** Sits before the HTTP decoder, which silently buffers the bytes of an incomplete message. */
     private final class Packets extends ChannelInboundHandlerAdapter {
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {

@@ -28,27 +28,27 @@ import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /**
- * One upstream's bulkhead, circuit breaker and retries. The breaker hears of every call, and decides when to refuse.
- * {@link Suspects} decides whom: any other call goes without asking.
+ * One upstream's bulkhead, circuit breaker and retries. The breaker records every call, and decides when to refuse.
+ * {@link Suspects} decides which calls it may refuse; all others bypass it.
  */
 final class ResiliencePolicy {
 
     private static final Logger log = LoggerFactory.getLogger(ResiliencePolicy.class);
 
-    // By time and not by count, or a busy service would open it on a blip of a few milliseconds.
+    // A time-based window. With a count-based one, a few milliseconds of errors would open a busy service's breaker.
     private static final int WINDOW_SECONDS = 10;
     // Enough to tell recovery from luck, and few enough for a quiet service to make soon.
     private static final int TRIAL_CALLS = 5;
     // Doubles with each try. Short, since the caller is waiting.
     private static final long MAX_FIRST_BACKOFF_MILLIS = 25;
 
-    // For the next trial call to arrive, once the breaker is half open.
+    // Allows time for the next trial call to arrive once the breaker is half open.
     private static final Duration TRIAL_SLACK = Duration.ofSeconds(2);
 
     enum Admission {
         REFUSED,
         FREE,
-        /** With one of a half-open breaker's permits. */
+        /** Admitted with one of a half-open breaker's permits. */
         TRIAL
     }
 
@@ -86,7 +86,8 @@ final class ResiliencePolicy {
                         CircuitBreakerConfig.SlidingWindowSynchronizationStrategy.LOCK_FREE)
                 .failureRateThreshold(settings.breakerFailurePercent())
                 .waitDurationInOpenState(settings.breakerOpenFor())
-                // Otherwise it moves on only when asked, and there may be no suspect left to ask.
+                // Otherwise it becomes half open only when a call asks for permission, and all calls may be bypassing
+                // it.
                 .automaticTransitionFromOpenToHalfOpenEnabled(true)
                 .permittedNumberOfCallsInHalfOpenState(TRIAL_CALLS)
                 // The deadline already fails slow calls, and a stream may rightly take hours.
@@ -115,7 +116,7 @@ final class ResiliencePolicy {
         return throttled;
     }
 
-    /** Unless it is refused, the call must be recorded, once. */
+    /** Unless the call is refused, its outcome must be recorded exactly once. */
     Admission admit(Supplier<Suspects.Call> call, @Nullable RequestContext request, boolean safe) {
         boolean free = breaker.getState() == CircuitBreaker.State.CLOSED || !suspects.includes(call.get());
         Admission admission = free ? Admission.FREE : askBreaker(request);
@@ -125,7 +126,7 @@ final class ResiliencePolicy {
         return admission;
     }
 
-    /** A trial is a whole request. Refusing one of its calls would cancel the others, which would then prove nothing. */
+    /** A trial permit covers all calls of one request. Refusing one would cancel the others, and waste the trial. */
     private synchronized Admission askBreaker(@Nullable RequestContext request) {
         if (onTrial.contains(request)) {
             return Admission.FREE;

@@ -2,7 +2,7 @@ package ballast.internal.client;
 
 /** Limits retries to a share of the calls made, so that an outage does not multiply the traffic. */
 final class RetryBudget {
-    // What a quiet service may spend at once, and the most that a busy one can save up.
+    // The token bucket's size: the largest burst of retries.
     private static final double MAX_SAVED = 20;
 
     private final double perCall;

@@ -26,11 +26,11 @@ import reactor.core.publisher.Mono;
 
 /**
  * Fails with a 502 where WebClient would turn a missing body into an empty success, or an unreadable one into a 500.
- * The call waits to hear how decoding went, since that is part of its outcome.
+ * The call waits for the result of decoding, since that is part of its outcome.
  */
 final class StrictResponse extends ClientResponseWrapper {
 
-    /** Types for which no body is a fair answer. */
+    /** Types for which an empty body is valid. */
     private static final Set<java.lang.reflect.Type> MAY_BE_EMPTY = Set.of(
             Void.class, void.class, String.class, byte[].class, DataBuffer.class, ByteBuffer.class, Resource.class);
 
@@ -72,7 +72,7 @@ final class StrictResponse extends ClientResponseWrapper {
         return body;
     }
 
-    // The wrapper would pass these four straight on.
+    // Overridden because ClientResponseWrapper would delegate these four without the checks.
 
     @Override
     public <T> Mono<ResponseEntity<T>> toEntity(Class<T> type) {

@@ -10,19 +10,21 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which calls an open breaker may refuse: those whose record, endpoint or whole upstream has done nothing but fail of
- * late, for their caller or for several. So one caller, record or endpoint cannot take the upstream from the others.
+ * Selects the calls that an open breaker may refuse: those whose record (the resource requested), endpoint or whole
+ * upstream has recently had only failures, for this caller or for several. One failing caller, record or endpoint
+ * therefore cannot block the upstream for the others.
  */
 final class Suspects {
 
     /** Each part is compared by {@code equals}. */
     record Call(Object endpoint, Object record, Object caller) {}
 
-    // Failures of a record, or callers or endpoints that fail alike. One or two may be chance, or one party's doing.
+    // The threshold for failures of one record, and for distinct failing callers or endpoints. One or two may be
+    // chance, or caused by a single caller.
     private static final int SEVERAL = 3;
-    // What has both failed and succeeded this recently is overloaded or partly broken, and still worth calling.
+    // A target with both a failure and a success this recently is overloaded or partly broken, and still worth calling.
     private static final long MIXED_NANOS = Duration.ofSeconds(2).toNanos();
-    // Records, and endpoints. One that is pushed out is merely called again.
+    // The most records, and the most endpoints, that are tracked. Calls to an evicted one are simply allowed again.
     private static final int MAX_STREAKS = 1024;
 
     private final int minimumCalls;
@@ -43,7 +45,7 @@ final class Suspects {
         upstream = new Streak(quietFrom);
     }
 
-    /** Whether no failure is remembered, so that a success has nothing to change. Takes no lock. */
+    /** Whether there is no recent failure, so that a success need not be recorded. Lock-free. */
     boolean isQuiet() {
         return clock.getAsLong() - quietFrom >= 0;
     }
@@ -81,7 +83,8 @@ final class Suspects {
                 upstream.failed(call, call.endpoint(), now);
                 Streak endpoint = streak(endpoints, call.endpoint(), now);
                 endpoint.failed(call, call.record(), now);
-                // A server that serves some calls and has no room for others does not choose them by record.
+                // Load shedding is not specific to a record, so a 503 among successes does not count against the
+                // record.
                 if (effect == BreakerEffect.FAILURE || !endpoint.isMixed(now)) {
                     streak(records, call.record(), now).failed(call, call.record(), now);
                 }
@@ -119,7 +122,8 @@ final class Suspects {
     /** The failures of one record, endpoint or upstream since its last success. */
     private final class Streak {
         private final Set<Object> failedRecords = new HashSet<>();
-        // The latest few, each with the time of its last failure. The parts of an upstream are endpoints, and so on.
+        // The last few that failed, with the time of each. An upstream's parts are endpoints, and an endpoint's are
+        // records.
         private final SequencedMap<Object, Long> parts = new LinkedHashMap<>();
         private final SequencedMap<Object, Long> callers = new LinkedHashMap<>();
         private long failures;
@@ -165,7 +169,10 @@ final class Suspects {
                     && (callers.containsKey(call.caller()) || recent(callers, now) == SEVERAL);
         }
 
-        /** The parts must be recent, or one that stays broken and takes every trial would keep the rest shut out. */
+        /**
+         * Whether the failures span enough parts. Only recent ones count, or one broken part that takes every trial
+         * call would keep the rest blocked.
+         */
         boolean isWide(int leastParts, long now) {
             return failedRecords.size() >= minimumCalls && recent(parts, now) >= leastParts;
         }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * this keeps a handler's own {@code retry()} from multiplying the load on an upstream that sheds.
  */
 final class ThrottledCalls {
-    // As many as there can well be requests in flight. A call past that is merely not held back.
+    // About the most requests that can be in flight. Calls over this limit are not tracked, and so not throttled.
     private static final int MAX_CALLS = 10_000;
 
     private record Key(RequestContext request, Object record) {}

@@ -60,7 +60,7 @@ public final class Transports implements AutoCloseable {
                 .httpResponseDecoder(decoder -> decoder.maxInitialLineLength(
                                 Math.toIntExact(inbound.maxRequestLine().toBytes()))
                         .maxHeaderSize(Math.toIntExact(inbound.maxHeaders().toBytes()))
-                        // Only if they agree, as RFC 9110 allows.
+                        // Duplicates are accepted only if their values are equal, as RFC 9110 allows.
                         .allowDuplicateContentLengths(true))
                 .option(
                         ChannelOption.CONNECT_TIMEOUT_MILLIS,

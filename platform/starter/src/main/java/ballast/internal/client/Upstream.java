@@ -40,7 +40,7 @@ record Upstream(
     // PUT and DELETE are left out: a streamed body cannot be read twice, and a late first try can undo a later write.
     private static final Set<HttpMethod> READS = Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
 
-    /** As the connector, it lies below every filter that a team can add, so none of them can lose the protections. */
+    /** As the connector, it runs below every filter that a team can add, so no filter can bypass the protections. */
     @Override
     public Mono<ClientHttpResponse> connect(
             HttpMethod method, URI uri, Function<? super ClientHttpRequest, Mono<Void>> write) {

@@ -30,7 +30,8 @@ import reactor.util.context.ContextView;
 
 /**
  * One call with its retries, from the bulkhead to the last byte of its body. Its state is confined to one event loop,
- * which its connection shares. Every way out goes through {@link #end}, which gives back the connection and the permits.
+ * which its connection shares. Every exit path goes through {@link #end}, which releases the connection and the
+ * permits.
  */
 final class UpstreamCall {
     private final Upstream upstream;
@@ -84,7 +85,7 @@ final class UpstreamCall {
                 .subscribe(null, _ -> abort(Cause.BULKHEAD_FULL, "has too many calls in flight")));
     }
 
-    /** How an event from any thread reaches the call. Once the call is done, events are dropped. */
+    /** Runs an event from any thread on the call's loop. Events are dropped once the call is done. */
     void onLoop(Runnable event) {
         onLoop(event, () -> {});
     }
@@ -133,7 +134,7 @@ final class UpstreamCall {
         deadline.describeIn(request.getHeaders());
         return Mono.defer(() -> write.apply(request))
                 .doOnSuccess(_ -> onLoop(() -> phase = phase == Phase.SENDING ? Phase.AWAITING_HEADERS : phase))
-                // With the connection still sound, the error came from this service's own headers or body.
+                // If the connection is still open, the error came from this service's own headers or body.
                 .onErrorResume(_ -> connected.isActive(), error -> {
                     onLoop(() -> end(new Ending.RequestFailed(error)));
                     return Mono.never();
@@ -177,7 +178,7 @@ final class UpstreamCall {
             return false;
         }
         if (response != null) {
-            // Whatever of it has not come by the next attempt is cancelled then.
+            // Drains the body during the backoff. The next attempt cancels the drain if it has not finished.
             attempt = response.drain(() -> {});
             response = null;
         }
@@ -187,12 +188,12 @@ final class UpstreamCall {
         return true;
     }
 
-    /** From any thread. The reason is looked up at once, while the request that it belongs to is still there. */
+    /** May be called from any thread. The reason is read immediately, before the request's context is gone. */
     void cancel() {
         onLoop(deadline.routeRanOut() ? this::outOfTime : () -> abort(Cause.CANCELLED, "call was cancelled"));
     }
 
-    /** A stream must not hold one of a half-open breaker's few permits for hours, so its status is its verdict. */
+    /** Records a stream's outcome from its status, so that it does not hold a half-open breaker's permit for hours. */
     void streaming() {
         permit.record(outcome(new Ending.Completed()), deadline.elapsedNanos());
     }
@@ -214,7 +215,7 @@ final class UpstreamCall {
         }
     }
 
-    /** It is the upstream's time-out only if the call was waiting for the upstream, and not for this service. */
+    /** Counts as an upstream time-out only if the call was waiting for the upstream, and not for this service. */
     private void outOfTime() {
         if (phase == Phase.SENDING && requireNonNull(channel).isWritable()) {
             abort(deadline.causeOfSlowSend(), "could not be sent the whole request in time");

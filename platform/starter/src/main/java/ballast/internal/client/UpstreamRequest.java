@@ -31,7 +31,7 @@ final class UpstreamRequest {
         return uriTag;
     }
 
-    /** 422 for a status by which this upstream is known to decline the call's input, and otherwise the status itself. */
+    /** Returns 422 for a status that this upstream uses to reject the call's input, and otherwise the status itself. */
     int meaningOf(int status) {
         return declinedWith.contains(status) ? 422 : status;
     }
@@ -44,7 +44,7 @@ final class UpstreamRequest {
         readsInPieces = true;
     }
 
-    /** Null if a filter answered in the upstream's place. If a filter made several calls, that of the last. */
+    /** Null if a filter answered without calling the upstream. If a filter made several calls, the last one counts. */
     @Nullable
     UpstreamResponse response() {
         return response;

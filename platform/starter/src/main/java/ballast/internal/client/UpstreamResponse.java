@@ -41,7 +41,7 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
     private final UpstreamCall call;
     private final BodyMemory.Lease lease;
     private final Disposable releaseWithRequest;
-    // The only state that other threads change: whoever sets it first has the body.
+    // The only state that other threads change. The first to set it owns the body.
     private final AtomicBoolean claimed = new AtomicBoolean();
 
     private volatile @Nullable Problem lost;
@@ -73,7 +73,7 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
 
     void deliverTo(MonoSink<ClientHttpResponse> caller) {
         delivered = true;
-        // A call can outlive its request, behind Mono.cache() for one. Its timer then releases an unread body.
+        // A call can outlive its request, for example behind Mono.cache(). Its timer then releases an unread body.
         if (request != null && !request.hasEnded()) {
             request.resources().add(releaseWithRequest);
         }
@@ -92,7 +92,8 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
         } else if (lost != null) {
             sink.error(lost);
         } else if (getStatusCode().isError()) {
-            // WebClient reads again when an onStatus handler gives no error, and would take nothing for success.
+            // WebClient reads the body again when an onStatus handler returns no error, and would treat an empty body
+            // as success.
             sink.error(upstream.problem(this));
         } else {
             sink.complete();
@@ -136,7 +137,7 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
         subscribed = true;
         subscription = source;
         super.getBody().subscribe(source);
-        // A decoder cancels the body before it says why.
+        // A decoder cancels the body before it signals its error.
         sink.onCancel(() -> call.onLoop(() -> {
             if (!decoding) {
                 call.cancel();
@@ -168,7 +169,7 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
         return reader != null;
     }
 
-    /** From now on, the call waits for the decoder's verdict before it ends. */
+    /** Marks that decoding has started. The call then waits for the decoder's result before it ends. */
     void decoding() {
         call.onLoop(() -> decoding = true);
     }
@@ -184,7 +185,7 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
     void decodingEnded(Ending ending) {
         call.onLoop(() -> {
             decoding = false;
-            // A body that nobody has touched was refused for its headers, or a filter has put another in its place.
+            // If the body was never subscribed to, the decoder rejected its headers or a filter replaced it.
             if (subscribed || ending instanceof Ending.Unreadable) {
                 call.end(ending);
             }
@@ -198,7 +199,7 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
         }
     }
 
-    /** Reads a short body to its end, which saves the connection. */
+    /** Reads and discards a short body, so that the connection can be reused. */
     Disposable drain(Runnable then) {
         subscribed = true;
         return super.getBody()
@@ -209,7 +210,7 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
                 .subscribe(null, null, then);
     }
 
-    /** Closes the connection unless the body has ended. A reader who is still there gets the failure. */
+    /** Closes the connection unless the body has ended. Any remaining subscriber gets the failure. */
     void close(@Nullable Problem failure) {
         lease.dispose();
         if (request != null) {
@@ -227,7 +228,10 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
         }
     }
 
-    /** Whether the body is flowing on to a reader, and so is limited by silence and not by size or the deadline. */
+    /**
+     * Whether the body is being streamed to a reader. An idle time-out then applies instead of the size limit and
+     * deadline.
+     */
     boolean isStreaming() {
         return reader != null && details.readsInPieces() && (request != null ? request.isStreaming() : hasStreamType());
     }
@@ -253,7 +257,7 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
         return complete;
     }
 
-    /** A stream may well hold no items. */
+    /** An empty stream is valid. */
     boolean wasEmpty() {
         return bytes == 0 && !hasStreamType();
     }

@@ -23,7 +23,7 @@ final class UriTags {
     // Templates and plain paths are counted apart, so that a flood of paths cannot crowd out the templates.
     private final Set<String> templates = ConcurrentHashMap.newKeySet();
     private final Set<String> paths = ConcurrentHashMap.newKeySet();
-    // Nor may one family of paths, alike in first segment and depth, take more than a third of the room.
+    // Paths with the same first segment and depth may use at most a third of the tags.
     private final Map<String, Integer> families = new HashMap<>();
     private final ConcurrentMap<String, String> remembered = new ConcurrentHashMap<>();
 
@@ -39,7 +39,10 @@ final class UriTags {
         return tag != null ? tag : admit(template);
     }
 
-    /** The tag, unless it lumps endpoints together: then the path without its ids, which is not bounded. */
+    /**
+     * Identifies the endpoint: the tag, or the path without ids if the tag covers several endpoints. Cardinality is
+     * unbounded.
+     */
     static String endpoint(String tag, URI uri) {
         boolean lumped = tag.equals(NONE) || tag.equals(OTHER);
         return lumped ? ID.matcher(String.valueOf(uri.getRawPath())).replaceAll("{id}") : tag;

@@ -21,14 +21,15 @@ public final class BodyMemory {
     private static final int TIMES_FREE = 3;
 
     private final long budget;
-    // The rest is for bodies that are under way. Without it, newcomers could keep every one of them from finishing.
+    // New bodies may use only this much. The rest is reserved, so that bodies in progress can finish.
     private final long budgetForNewBodies;
     private final long maxShare;
 
     // Only callers that hold something.
     private final Map<String, Long> heldByCaller = new HashMap<>();
     private long used;
-    // The same, but with no caller above the largest share: what could not be refused is not held against the others.
+    // The bytes held, with each caller capped at the largest share, so that one caller's excess does not penalise the
+    // others.
     private long charged;
 
     public BodyMemory(long budget) {
@@ -68,7 +69,10 @@ public final class BodyMemory {
         return after;
     }
 
-    /** Grows one body. If it does not fit, all of it is given back in the same step, so that the next one does. */
+    /**
+     * Grows one body's reservation. If it does not fit, the whole reservation is released atomically, so that another
+     * body can finish.
+     */
     private synchronized boolean tryGrow(String caller, long from, long to, Refusal refusal) {
         long callerHolds = add(caller, to - from);
         long free = (from == 0 ? budgetForNewBodies : budget) - charged;

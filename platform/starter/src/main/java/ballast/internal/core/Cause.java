@@ -11,7 +11,7 @@ public enum Cause {
     NOT_FOUND(404),
     SLOW_CALLER(408),
     BODY_TOO_LARGE(413),
-    /** Nobody wanted the answer any more. Seen only in the metrics of upstream calls. */
+    /** The call was cancelled. Seen only in the metrics of upstream calls. */
     CANCELLED(499),
     /** A deadline that the caller shortened. Seen only in metrics and logs: the reply is an ordinary 504. */
     CALLER_DEADLINE(499),

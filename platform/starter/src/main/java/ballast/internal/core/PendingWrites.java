@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.ContextView;
 
-/** Hears the outcome of each upstream call that is made with it in the Reactor context. */
+/** Collects the outcome of each upstream call that has this object in its Reactor context. */
 public final class PendingWrites {
     private final AtomicInteger unsettled = new AtomicInteger();
     private volatile boolean anyFailed;
@@ -27,8 +27,10 @@ public final class PendingWrites {
     }
 
     /**
-     * @param inDoubt whether the change ended in a way that leaves open what happened, as a time-out does. Unless an
-     *     upstream call explains that, it came from something unseen, such as a database, which may carry on.
+     * Whether the write may yet be applied.
+     *
+     * @param inDoubt whether the write ended with an unknown result, such as a time-out. If no upstream call accounts
+     *     for that, it came from an untracked resource, such as a database, which may still apply it.
      */
     public boolean mayStillBeApplied(boolean inDoubt) {
         return unsettled.get() > 0 || (inDoubt && !anyFailed);

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Under overload, the last goes first. */
+/** In descending order: under overload, the last is shed first. */
 public enum Priority {
     CRITICAL,
     NORMAL,

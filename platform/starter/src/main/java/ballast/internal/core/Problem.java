@@ -5,8 +5,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A failure whose message is safe to show to the caller. It has no stack trace, since problems come in storms and the
- * cause says where each arose.
+ * A failure whose message is safe to show to the caller. It has no stack trace, since problems can be very frequent and
+ * the cause identifies their source.
  */
 public final class Problem extends RuntimeException {
 
@@ -55,7 +55,7 @@ public final class Problem extends RuntimeException {
         };
     }
 
-    /** A copy that tells the caller how long to wait. */
+    /** An exception that the application threw deliberately takes precedence over its cause. */
     public Problem withRetryAfter(@Nullable Duration wait) {
         Problem copy = new Problem(reason, status, detail, getCause());
         copy.retryAfter = wait;

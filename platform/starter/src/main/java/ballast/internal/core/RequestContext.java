@@ -80,7 +80,7 @@ public final class RequestContext {
         return client;
     }
 
-    /** Whose share the request counts against: its token's subject or client, or else its address. */
+    /** The caller's identity for fair sharing: its token's subject or client, or else its address. */
     public String caller() {
         String known = subject;
         return known != null ? known : address();
@@ -98,7 +98,7 @@ public final class RequestContext {
         subject = name;
     }
 
-    /** @param asked the caller's wish, which counts only if it is lower */
+    /** @param asked the priority that the caller requested, which applies only if it is lower */
     public void prioritize(Priority ofRoute, @Nullable String asked) {
         routePriority = ofRoute;
         priority = ofRoute.loweredTo(asked);
@@ -127,7 +127,7 @@ public final class RequestContext {
         return resources.isDisposed();
     }
 
-    /** Whether it ended in a whole reply that is no error, whose duration says how long real work takes. */
+    /** Whether the request ended with a complete, non-error reply. Only those are valid latency samples. */
     public boolean succeeded() {
         return succeeded;
     }
@@ -164,7 +164,7 @@ public final class RequestContext {
         return shortened;
     }
 
-    /** From now on the reply flows to the caller, under a limit on silence in place of the deadline. */
+    /** Marks the reply as streaming. An idle time-out then applies instead of the deadline. */
     public void startStreaming() {
         streaming = true;
     }

@@ -38,7 +38,7 @@ public final class RetryAfter {
         }
     }
 
-    /** Rounded up, and never zero, which would invite the caller straight back. */
+    /** Rounded up, and never zero, which would cause an immediate retry. */
     public static String format(Duration wait) {
         return Long.toString(Math.max(1, Math.ceilDiv(wait.toMillis(), 1000)));
     }

@@ -29,7 +29,7 @@ final class DnsClient {
     record Failed(Throwable error) implements Result {}
 
     private final DnsNameResolver resolver;
-    // Another name's failure at the same moment counts too. That costs only a retry.
+    // Includes concurrent failures for other names. That costs only a retry.
     private long failedQueries;
 
     DnsClient(DnsNameResolverBuilder builder) {

@@ -22,10 +22,10 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import reactor.netty.resources.LoopResources;
 
-/** A resolver for each event loop, made of Netty's own. They share their last good answers. */
+/** A Netty DNS resolver for each event loop. They share their last good answers. */
 public final class DnsResolverGroup extends AddressResolverGroup<InetSocketAddress> {
 
-    // Netty turns to TCP only when a query times out, so the client that is to do so cannot wait long.
+    // Netty falls back to TCP only when a query times out, so the client with that fallback needs a short time-out.
     private static final Duration TCP_AFTER = Duration.ofMillis(200);
     // Reactor Netty's default. Netty's is resolv.conf's "attempts", which two address types and an alias can use up.
     private static final int MAX_QUERIES = 16;
@@ -53,7 +53,8 @@ public final class DnsResolverGroup extends AddressResolverGroup<InetSocketAddre
     @Override
     protected AddressResolver<InetSocketAddress> newResolver(EventExecutor executor) {
         EventLoop loop = (EventLoop) executor;
-        // Not shared: another loop would take half of an answer, whose other half is being asked again, for all of it.
+        // One cache per loop. In a shared one, another loop could take a partial answer (only A or only AAAA) as
+        // complete.
         DnsCache cache = new DefaultDnsCache();
         List<DnsClient> clients = List.of(
                 client(loop, 0, cache, false),
@@ -62,7 +63,10 @@ public final class DnsResolverGroup extends AddressResolverGroup<InetSocketAddre
         return new RetryingResolver(loop, clients, lastGood).asAddressResolver();
     }
 
-    /** Each client begins with another name server, where there are several. All turn to TCP on a truncated answer. */
+    /**
+     * Each client starts with a different name server, if there are several. All fall back to TCP on a truncated
+     * answer.
+     */
     private DnsClient client(EventLoop loop, int firstServer, DnsCache answers, boolean tcpOnTimeout) {
         return new DnsClient(template.copy()
                 .eventLoop(loop)
@@ -79,7 +83,10 @@ public final class DnsResolverGroup extends AddressResolverGroup<InetSocketAddre
                 }));
     }
 
-    /** For retries. When only the IPv4 query was lost, the cache holds the IPv6 half, and would pass it off as the answer. */
+    /**
+     * Retries skip cache reads. If only the A query was lost, the cached AAAA records would be returned as the whole
+     * answer.
+     */
     private static DnsCache writeOnly(DnsCache cache) {
         return new DefaultDnsCache() {
             @Override

@@ -19,18 +19,18 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Asks again soon without giving up on the earlier queries, and takes the first answer. A short time-out alone would
- * never hear a slow name server. All state is confined to one event loop.
+ * Hedges DNS queries: sends another soon without cancelling the earlier ones, and takes the first answer. A short
+ * time-out alone would always fail with a slow name server. All state is confined to one event loop.
  */
 final class RetryingResolver extends InetNameResolver {
 
     // The usual time-out for one query, in resolv.conf and in Reactor Netty.
     static final Duration GIVE_UP_AFTER = Duration.ofSeconds(5);
-    // Until each client has had a try. A nearby name server answers in a few milliseconds.
+    // The retry interval until each client has been tried once. A nearby name server answers in a few milliseconds.
     private static final Duration FIRST_RETRIES = Duration.ofMillis(150);
-    // Notices within a call's time that the name server is back, without adding much to its troubles.
+    // Short enough to detect recovery within one call's time-out, without adding much load to the name server.
     private static final Duration LATER_RETRIES = Duration.ofMillis(500);
-    // After the try over TCP, and early enough to leave a call most of its 2 s.
+    // When to use the last good answer: after the TCP attempt, and early enough to leave a call most of its 2 s.
     private static final Duration FALL_BACK_AFTER = Duration.ofMillis(750);
 
     private final List<DnsClient> clients;

@@ -9,28 +9,30 @@ import org.jspecify.annotations.Nullable;
  * How many requests one route may have in progress, whatever they wait for: an upstream, a pool or the CPU.
  *
  * <p>Latency rises both when a bottleneck is overloaded and when it is merely slow, and refusing helps only the first.
- * So a rise with a growing backlog starts a {@link Probe}. If that finds queueing, the route is saturated, and the limit
- * follows Little's law. If not, the new latency is the route's own. Times are in seconds.
+ * So a rise with a growing backlog starts a {@link Probe}. If that finds queueing, the route is saturated, and the
+ * limit follows Little's law. If not, the new latency becomes the route's baseline. Times are in seconds.
  */
 final class AdaptiveLimit implements Server {
-    // Enough traffic to keep measuring by.
+    // Always admits enough requests to keep measuring latency.
     static final int MIN_LIMIT = 2;
     // Short enough to act within a second, with enough replies for a mean to say something.
     private static final double MIN_WINDOW = 0.1;
     private static final int MIN_SAMPLES = 10;
-    // A quiet route makes do with fewer.
+    // After this long, a window closes even with fewer than MIN_SAMPLES.
     private static final double MAX_WINDOW = 1;
     // Requests a second that an unsaturated route always admits at once. A flood at this rate is slow to do harm.
     private static final double MIN_OPEN_RATE = 60;
-    // Past the route's own latency, how long a permit counts. Uploads and hangs must not use up the limit.
+    // How long past the baseline latency a permit still counts, so that uploads and hung requests do not use up the
+    // limit.
     private static final double MIN_GRACE = 0.25;
-    // Saturation shows within this on a route of up to half a second.
+    // The longest queueing delay with no sign of saturation. Enough to detect it on a route with a latency of up to 0.5
+    // s.
     private static final double MAX_HOLD = 1.25;
     // A saturated route's baseline is checked after this many of its latencies, which costs about 2% of its throughput.
     private static final int LATENCIES_BETWEEN_PROBES = 20;
-    // A route that keeps up with more load for this long has shown that it can.
+    // A higher load that the route sustains for this long becomes its usual load.
     private static final double ACCEPT_LOAD_AFTER = 1;
-    // What other routes may have left in a shared queue when a probe's cohort joins it.
+    // Allowance for work that other routes have left in a shared queue when a probe's cohort joins it.
     private static final double MAX_RESIDUAL_WAIT = 0.8;
 
     private final Baseline baseline;
@@ -67,7 +69,7 @@ final class AdaptiveLimit implements Server {
         return isSaturated() || load.hasRisen() || givenUp;
     }
 
-    /** Just after a probe, the route's rate reads low. */
+    /** Includes a 50% margin, since throughput is underestimated just after a probe. */
     @Override
     public double maxRate() {
         return saturation == null ? Double.POSITIVE_INFINITY : 1.5 * Math.max(saturation.capacity(), load.throughput());
@@ -78,7 +80,7 @@ final class AdaptiveLimit implements Server {
         return inFlight;
     }
 
-    /** How long requests may be held back before they are let in regardless. For good, if there is any sign of saturation. */
+    /** How long requests may be queued before they are admitted anyway. Infinite if there is any sign of saturation. */
     double maxHold(double now) {
         if (isSaturated()
                 || probe != null
@@ -86,7 +88,7 @@ final class AdaptiveLimit implements Server {
                 || (lastWindow.servedCount() > 0 && lastWindow.mean() - lastWindow.noise() > baseline.goal())) {
             return Double.POSITIVE_INFINITY;
         }
-        // A slow route would show no sign in time, so holding its requests could only delay them.
+        // On a slow route saturation cannot be detected in time, so queueing would only add delay.
         return !baseline.isKnown() ? MAX_HOLD / 2 : baseline.latency() < MAX_HOLD / 2.5 ? MAX_HOLD : 0;
     }
 
@@ -133,7 +135,7 @@ final class AdaptiveLimit implements Server {
     void release(Permit permit, RouteLimiter.Result reported, double latency, double now) {
         inFlight--;
         counted.remove(permit);
-        // While others are served, a caller that leaves before a slow reply would have come says nothing about load.
+        // A caller that cancels early, while other requests are being served, is not a sign of overload.
         boolean hasty = latency < baseline.tooSlow() && now - servedAt < MAX_WINDOW / 2;
         RouteLimiter.Result result =
                 reported == RouteLimiter.Result.ABANDONED && hasty ? RouteLimiter.Result.FAILED : reported;
@@ -160,7 +162,7 @@ final class AdaptiveLimit implements Server {
 
     private void closeWindow(LatencyWindow closed, double now) {
         if (closed.servedCount() == 0) {
-            // Everything was given up on, so there is no latency to go by. Nothing is a surer sign of overload.
+            // Every request was abandoned, so there is no latency sample. This is the strongest sign of overload.
             if (inFlight > MIN_SAMPLES) {
                 load.capAt(load.throughput() / 2);
                 startProbe(load.throughput(), Double.POSITIVE_INFINITY, now);
@@ -203,12 +205,12 @@ final class AdaptiveLimit implements Server {
         } else if (moreLoad) {
             startProbe(throughput, baseline.latency() + MAX_RESIDUAL_WAIT, now);
         } else if (tooLong) {
-            // Most likely nothing is queueing, so it starts with a small cut.
+            // Queueing is unlikely, so the probe starts with only a small cut in concurrency.
             startProbe(throughput, Math.max(0.75 * closed.mean(), baseline.latency()), 0.8 * closed.mean(), now);
         }
     }
 
-    /** A saturated route always has a queue in its latency, so only a probe can check its baseline. */
+    /** A saturated route's latency always includes queueing, so only a probe can check its baseline. */
     private void followBaseline(LatencyWindow closed, double now) {
         if (!isSaturated() || closed.mean() < baseline.latency()) {
             baseline.follow(closed);
@@ -230,7 +232,7 @@ final class AdaptiveLimit implements Server {
         startProbe(throughput, baseline.latency(), toBeat, now);
     }
 
-    /** It admits a little less than the route would have in flight at the given latency. */
+    /** Starts a probe whose limit is 80% of the concurrency that Little's law gives for this throughput and latency. */
     private void startProbe(double throughput, double latency, double toBeat, double now) {
         // One window's throughput can be far too low, as when its replies come in a batch.
         rate = saturation != null ? Math.max(throughput, saturation.capacity() / 2) : throughput;

@@ -8,7 +8,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A queue for each priority. A lower one is served only when the higher ones are empty, and is shed by itself. */
+/** A queue for each priority. A lower one is served only when the higher ones are empty. Each sheds independently. */
 final class Backlog<W extends Waiter> {
     private final Map<Priority, SheddingQueue<W>> queues = new EnumMap<>(Priority.class);
 

@@ -31,7 +31,10 @@ final class Baseline {
         deviation += (window.deviation() - deviation) / (window.deviation() < deviation ? 8 : 32);
     }
 
-    /** For a route that got slower and still keeps up. A queue spreads latencies little, so it gains little here. */
+    /**
+     * Raises the deviation for a route that is slower but keeps up. Queueing adds little variance, so it barely affects
+     * this.
+     */
     void widen(LatencyWindow window) {
         follow(window);
         deviation += Math.max(0, window.deviation() - window.mean() / 4 - deviation) / 2;
@@ -41,12 +44,12 @@ final class Baseline {
         return latency;
     }
 
-    /** A route that is slow or uneven varies by more than the queue target on its own. */
+    /** The queueing delay allowed: the queue target, or more for a route whose latency is high or variable. */
     double allowance() {
         return Math.max(queueTarget, Math.max(deviation, latency / 8));
     }
 
-    /** The latency to keep while the route is saturated. */
+    /** The target latency while the route is saturated. */
     double goal() {
         return latency + allowance();
     }

@@ -14,13 +14,13 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /**
- * Gives callers equal turns (start-time fair queueing). The one to drop is the oldest waiter of the caller that is
+ * Serves callers equally (start-time fair queueing). The one to drop is the oldest waiter of the caller that is
  * furthest over its share.
  */
 final class FairQueue<W extends Waiter> {
-    // Only heavy callers need remembering, and they are always among the recent ones. About 100 kB.
+    // Only heavy callers' start tags matter, and those callers are always among the recent ones. About 100 kB.
     private static final int MAX_REMEMBERED = 1024;
-    // How many turns a caller that has been quiet is ahead of those that never let up.
+    // How many requests of head start an idle caller gets over continuously busy ones.
     private static final int CREDIT = 8;
 
     /** One caller's waiters, oldest first. */
@@ -55,7 +55,7 @@ final class FairQueue<W extends Waiter> {
         change(requireNonNull(flows.get(waiter.caller())), flow -> flow.waiters.remove(waiter));
     }
 
-    /** Removes the waiter whose turn it is: its caller's newest or oldest. */
+    /** Removes a waiter from the flow with the lowest start tag: its newest or its oldest. */
     W serve(boolean newest) {
         Flow next = toServe.first();
         W waiter = newest ? next.waiters.getLast() : next.waiters.getFirst();

@@ -1,6 +1,6 @@
 package ballast.internal.limit;
 
-/** What became of the requests that ended since some moment. Times are in seconds. */
+/** Latency and outcome statistics for the requests that ended in one time window. Times are in seconds. */
 final class LatencyWindow {
     final double start;
     private int served;
@@ -50,7 +50,7 @@ final class LatencyWindow {
         return 2 * deviation() / Math.sqrt(served);
     }
 
-    /** Whether these were quicker by more than the margin, and by more than so few replies could be by chance. */
+    /** Whether this window's mean latency is lower by more than the margin, and by more than the sampling error. */
     boolean isQuickerThan(LatencyWindow other, double margin) {
         return other.mean() - mean() > margin + 2.5 * other.deviation() * Math.sqrt(1.0 / served + 1.0 / other.served);
     }
@@ -59,7 +59,7 @@ final class LatencyWindow {
         return served / (now - start);
     }
 
-    /** The same by Little's law, which replies that come in batches do not mislead. */
+    /** Throughput by Little's law, which is not distorted by replies that arrive in batches. */
     double littleThroughput() {
         return sumOfConcurrency / sum;
     }

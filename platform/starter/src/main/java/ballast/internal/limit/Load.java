@@ -1,8 +1,8 @@
 package ballast.internal.limit;
 
-/** What a route is offered, against what it usually serves. Rates are per second. */
+/** Compares a route's arrival rate with its usual throughput. Rates are per second. */
 final class Load {
-    // Seconds. Long enough that a rise over several seconds still stands out.
+    // The moving average's span, in seconds. Long enough that a rise over several seconds still stands out.
     private static final double MEMORY = 10;
 
     private int arrivals;
@@ -25,11 +25,12 @@ final class Load {
      */
     void closeWindow(double throughput, double turnover, double seconds, boolean heldBack) {
         if (Math.max(arrivals / seconds, turnover) < usual / 4) {
-            // What the route served under much more load says little now. Its upstream may have been scaled down too.
+            // Load has dropped sharply, so the old throughput is out of date. The upstream may have been scaled down
+            // too.
             observed = 0;
             recent = 0;
         }
-        // A cumulative sum, which shows a small rise that lasts as surely as a large one.
+        // CUSUM change detection, which finds a small sustained rise as reliably as a large one.
         excess = observed == 0 ? 0 : Math.clamp(excess + arrivals - 1.25 * usual * seconds, 0, 20 + usual / 4);
         // A window that spans a long silence must not outweigh the traffic that follows.
         if (!heldBack && seconds < 2) {
@@ -39,7 +40,7 @@ final class Load {
         recent = Math.max(throughput, 0.9 * recent);
     }
 
-    /** Whether more has been arriving than usual, by a margin that is no chance. */
+    /** Whether the arrival rate is significantly above the usual rate. */
     boolean hasRisen() {
         return observed == 0 || excess > 15 + usual / 20;
     }
@@ -49,14 +50,14 @@ final class Load {
         return Math.max(recent, usual);
     }
 
-    /** The present load has turned out not to be what slows the route. */
+    /** Accepts the current load as usual, once it is known not to be slowing the route. */
     void accept() {
         usual = Math.max(usual, recent);
         observed = Math.max(observed, 1);
         excess = 0;
     }
 
-    /** The route has turned out to serve no more than this. */
+    /** Lowers the estimates to a measured capacity. */
     void capAt(double throughput) {
         recent = Math.min(recent, throughput);
         usual = Math.min(usual, throughput);

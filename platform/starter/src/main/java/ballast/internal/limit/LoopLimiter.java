@@ -16,7 +16,7 @@ public final class LoopLimiter {
         void admit();
     }
 
-    // Nanoseconds. Each backlog starts from this guess at what one request takes, which refuses nobody.
+    // The initial estimate of one request's cost, in nanoseconds. Low enough that nothing is refused.
     private static final long LEAST_COST = 20_000;
 
     private final LongSupplier nanoTime;
@@ -70,7 +70,7 @@ public final class LoopLimiter {
         return backlog.next() == null && now - turnStart < slice;
     }
 
-    /** Whether a request for which there is no time is to be refused without being queued. */
+    /** Whether a request that cannot start now should be refused without being queued. */
     public boolean turnsAway(Priority priority, String caller) {
         return backlog.of(priority).turnsAway(caller, nanoTime.getAsLong());
     }

@@ -5,13 +5,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An experiment that tells an overloaded route from one that is only slow. It lets the requests in flight drain to a
- * lower number, and times cohorts of those that it admits then, for as long as their latency keeps falling.
- * Times are in seconds.
+ * An experiment that distinguishes an overloaded route from one that is only slow. It lowers the concurrency limit, and
+ * measures the latency of small groups (cohorts) of newly admitted requests for as long as it keeps falling. Times are
+ * in seconds.
  */
 final class Probe {
     private static final int COHORT = 10;
-    // The backlog of other routes, or of callers that have gone, gets this long to clear.
+    // The time allowed for work from other routes, or from cancelled requests, to drain.
     private static final double MAX_TIME = 3;
 
     private final Baseline baseline;
@@ -31,9 +31,7 @@ final class Probe {
     private double servedAt;
     private double expiresAt = Double.POSITIVE_INFINITY;
 
-    /**
-     * @param toBeat the latency past which the first cohort shows that holding requests back does not help
-     */
+    /** @param toBeat if the first cohort's latency exceeds this, limiting concurrency does not help */
     Probe(double limit, int inFlight, LatencyWindow before, double toBeat, Baseline baseline, double now) {
         this.limit = Math.max(AdaptiveLimit.MIN_LIMIT, (int) limit);
         older = inFlight;
@@ -52,13 +50,16 @@ final class Probe {
         return foundQueue;
     }
 
-    /** False once the cohort is sure to be slow. Its latency is still awaited, but nobody need wait with it. */
+    /**
+     * Whether the probe's limit still applies. It is lifted once the cohort is certain to be slow, even before it
+     * completes.
+     */
     boolean restricts(double now) {
         double atLeast = cohort.total()
                 + unfinished.stream()
                         .mapToDouble(permit -> now - permit.admittedAt)
                         .sum();
-        // What the callers that gave up had started may still be in the queue that the cohort joined.
+        // Work started by abandoned requests may still be queued ahead of the cohort.
         boolean hiddenBacklog = drained.abandonedCount() > COHORT || Double.isInfinite(toBeat);
         double overdue =
                 Math.min(toBeat, peak + baseline.allowance()) * Math.max(1, cohort.servedCount() + unfinished.size());
@@ -66,7 +67,7 @@ final class Probe {
     }
 
     boolean hasRoom(double now) {
-        // Once replies stop coming, what is left is uploading or hanging, and will not drain.
+        // Once replies stop, the older requests are uploading or hung and will not drain, so they are not counted.
         return newer + (now - servedAt > longestGap ? 0 : older) < limit;
     }
 
@@ -96,7 +97,7 @@ final class Probe {
         }
     }
 
-    /** The last cohort, once there is no more to learn. It may hold no reply. */
+    /** The last cohort, or null while the probe is still running. The cohort may have no successful replies. */
     @Nullable
     LatencyWindow result(double now) {
         if (now > expiresAt) {
@@ -106,7 +107,8 @@ final class Probe {
             return null;
         }
         if (cohort.servedCount() > 0 && drained.servedCount() > 0) {
-            // On an uneven route, the requests in flight at any moment are the slow ones, even with no queue.
+            // With variable latency, the requests in flight are biased towards slow ones even without a queue, so the
+            // margin is wider.
             foundQueue |= cohort.isQuickerThan(drained, Math.max(baseline.allowance(), unevenness * drained.mean()));
         }
         boolean mayFall = cohort.abandonedCount() > cohort.servedCount()
@@ -115,7 +117,7 @@ final class Probe {
             return cohort;
         }
         previous = cohort.abandonedCount() > 0 ? previous : cohort.mean();
-        // While not even these few are served, letting more in could only prolong the backlog.
+        // If none of the cohort was served, extend the probe: admitting more would only prolong the backlog.
         expiresAt = cohort.servedCount() == 0 ? now + MAX_TIME : expiresAt;
         cohort = new LatencyWindow(now);
         cohortSize = 0;

@@ -53,8 +53,8 @@ final class QueueHistory {
     }
 
     /**
-     * Whether the backlog has grown, and is not now clearing as a burst's does. Callers that each wait for their reply
-     * cannot make it grow.
+     * Whether the backlog has grown and is not draining. Closed-loop callers, which wait for each reply, cannot make it
+     * grow.
      */
     boolean isGrowing() {
         return samples.size() == 1
@@ -66,7 +66,7 @@ final class QueueHistory {
         return last.backlog() - since.backlog() > shareOfServed * (last.served() - since.served());
     }
 
-    /** Whether the JVM or the loop stood still, so that a long wait says nothing of the time that serving will take. */
+    /** Whether the JVM or the loop paused, in which case a long wait is not a sign of overload. */
     boolean spansPause() {
         return samples.getLast().at() - samples.getFirst().at() > samples.size() * INTERVAL + SPAN / 2;
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An {@link AdaptiveLimit} with a {@link Backlog} before it. Waiters are called back under its lock. */
 public final class RouteLimiter {
-    /** How often {@link #tick} wants calling while requests wait. Fine enough to pace a probe's admissions. */
+    /** How often to call {@link #tick} while requests wait. Short enough to pace a probe's admissions. */
     public static final Duration TICK = Duration.ofMillis(10);
 
     public enum Result {
@@ -23,7 +23,7 @@ public final class RouteLimiter {
         private @Nullable Permit permit;
         private long admittedAt;
 
-        /** Only for a request that had to wait. */
+        /** Called only for a request that had to wait. */
         protected abstract void admit();
     }
 
@@ -68,9 +68,9 @@ public final class RouteLimiter {
     }
 
     /**
-     * Gives back the permit, or the slot in the queue. Only the first call counts.
+     * Releases the permit, or the slot in the queue. Only the first call has an effect.
      *
-     * @param maxLatency leaves out time that was the caller's doing, such as an upload's
+     * @param maxLatency caps the recorded latency, to exclude time that the caller controls, such as an upload
      */
     public synchronized void leave(Ticket ticket, Result result, long maxLatency) {
         long now = nanoTime.getAsLong();
@@ -105,7 +105,7 @@ public final class RouteLimiter {
         }
     }
 
-    /** With no sign of saturation, a burst is held back only for as long as one would take to show. */
+    /** With no sign of saturation, a burst is queued only for as long as it would take to detect saturation. */
     private boolean mayAdmit(Priority priority, long now) {
         return limit.hasRoom(priority, seconds(now))
                 || (priority != Priority.SHEDDABLE

@@ -1,13 +1,13 @@
 package ballast.internal.limit;
 
 /**
- * The limit of a route that has been found saturated: by Little's law, its capacity times the latency that it is to
- * keep. Times are in seconds.
+ * The limit of a route that has been found saturated: by Little's law, its capacity times its target latency. Times are
+ * in seconds.
  */
 final class Saturation {
     // How long the limit may go unused before it is lifted.
     private static final double LIFT_AFTER = 1;
-    // Capacity is the recent peak of throughput, so that a collection or a noisy neighbour does not shrink the limit.
+    // Capacity is the recent peak of throughput, so that a GC pause or a noisy neighbour does not shrink the limit.
     private static final double PEAK_MEMORY = 2;
     // While nothing queues, the limit itself is the bottleneck, and grows by this much a window.
     private static final double HEADROOM = 1.25;

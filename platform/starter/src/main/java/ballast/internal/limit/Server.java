@@ -1,11 +1,11 @@
 package ballast.internal.limit;
 
-/** What a queue waits for. */
+/** The resource that a queue's requests wait for: an event loop or a route. */
 interface Server {
-    /** False while it may yet take more, so that a long queue proves nothing. */
+    /** False while it may have spare capacity, in which case a long queue does not prove overload. */
     boolean isSaturated();
 
-    /** False if nothing suggests that it gets more than it can serve, so that all who wait will be served. */
+    /** False if there is no sign of overload, in which case every waiter is expected to be served. */
     boolean mayBeOverloaded();
 
     /** The most that it can serve in a second, or infinity if that is not known. */

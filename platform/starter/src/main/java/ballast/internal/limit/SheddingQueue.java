@@ -6,19 +6,20 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 
 /**
- * Holds what a limiter cannot admit yet. A burst's backlog is served in full. Once callers hang up, or waits get too
- * long, or the queue keeps overflowing, it sheds: it keeps itself short by refusing, until there is no more need.
+ * Queues the requests that a limiter cannot admit yet. A burst's backlog is served in full. If callers hang up, waits
+ * get too long or the queue keeps overflowing, it sheds load: it refuses requests to stay short until the overload
+ * ends.
  */
 final class SheddingQueue<W extends Waiter> {
     // Well inside a request's deadline, so that the answer is a 503.
     private static final long MAX_WAIT = SECONDS.toNanos(2);
-    // More work than this overflows. Each waiter of a flood holds a connection, and those are dear to open.
+    // The queue's capacity in seconds of work. Not lower, since refused callers may reconnect, which is expensive.
     private static final double MAX_BACKLOG_SECONDS = 1.5;
-    // This many always fit, since a cold JVM will soon be far quicker than it seems.
+    // The least capacity, since a cold JVM's measured rate is far below its rate once warm.
     private static final int MIN_CAPACITY = 512;
-    // Room for a quiet caller to be told from a noisy one, however slow the route.
+    // Long enough for fair queueing to tell a light caller from a heavy one, however slow the route.
     private static final int MIN_LENGTH = 8;
-    // A caller that hangs up within this many queue targets is merely hasty. So may one or two that wait longer be.
+    // A hang-up is a sign of overload only after waiting this many queue targets, and only if it happens several times.
     private static final int TOLERATED_TARGETS = 4;
     private static final int ABANDONED_TO_BE_SURE = 3;
 
@@ -42,7 +43,7 @@ final class SheddingQueue<W extends Waiter> {
         maxLength = capacity;
     }
 
-    /** For a server that takes this many at a time, and would be left short by fewer. */
+    /** Sets the minimum length to the server's batch size, so that shedding does not leave it underused. */
     void keepAtLeast(int batch) {
         minLength = Math.max(MIN_LENGTH, batch);
     }
@@ -55,7 +56,9 @@ final class SheddingQueue<W extends Waiter> {
         return isEmpty() ? 0 : now - arrivals.firstEntry().getValue();
     }
 
-    /** True if a newcomer would only displace a waiter of the same caller. It then counts as refused, which is cheaper. */
+    /**
+     * Whether to refuse a new request without queueing it, because it would only displace a waiter of the same caller.
+     */
     boolean turnsAway(String caller, long now) {
         boolean pointless = shedding
                 && arrivals.size() == shortLength()
@@ -76,13 +79,17 @@ final class SheddingQueue<W extends Waiter> {
         }
         arrivals.put(waiter, now);
         order.add(waiter);
-        // A long queue is cut down as requests arrive. All at once would take the quiet callers' short backlogs too.
+        // Shrinks a long queue gradually, as requests arrive. Cutting it at once would drop light callers' requests
+        // too.
         for (int n = 0; n < 2 && arrivals.size() > (shedding ? shortLength() : maxLength); n++) {
             refuse(order.leastDeserving(), now);
         }
     }
 
-    /** While a backlog grows, its oldest waiters will most likely be refused or gone, so the fresh ones go first. */
+    /**
+     * Adaptive LIFO: while the backlog grows, the newest go first, since the oldest will most likely be refused or
+     * abandoned.
+     */
     W serve(long now, Server server) {
         boolean freshFirst = shedding
                 ? arrivals.size() > 2 * shortLength()
@@ -93,7 +100,7 @@ final class SheddingQueue<W extends Waiter> {
         return waiter;
     }
 
-    /** Its caller has gone. */
+    /** Removes a waiter whose caller has hung up. */
     void abandon(W waiter, long now) {
         Long arrival = arrivals.remove(waiter);
         if (arrival != null) {
@@ -110,7 +117,7 @@ final class SheddingQueue<W extends Waiter> {
             return;
         }
         if (history.sample(now, arrivals.size() + server.inProgress())) {
-            // Callers that retry at once would keep the refusals going after their cause had gone.
+            // Stops shedding once the cause has gone. Otherwise immediate retries would keep it going.
             shedding &= now - refusedAt < QueueHistory.SPAN
                     && (server.isSaturated() || now - abandonedAt < QueueHistory.SPAN);
             shedding |= server.isSaturated() && history.isFull() && now - refusedAt < QueueHistory.INTERVAL;
@@ -126,7 +133,7 @@ final class SheddingQueue<W extends Waiter> {
         }
     }
 
-    /** By Little's law, as many as are served in the target time. */
+    /** The queue's length while shedding: by Little's law, the number served in the target time. */
     private int shortLength() {
         return Math.clamp((long) (history.servedPerNano() * target), Math.min(minLength, capacity), capacity);
     }

@@ -8,7 +8,7 @@ final class Slowdown {
     // Long enough for another route's flood to be shed, or for a step in latency to settle.
     private static final double PATIENCE = 2;
     private static final double PATIENCE_ONCE_EXPLAINED = 20;
-    // Latency, or work in flight, past which callers will soon give up.
+    // The extra latency, and the backlog, at which callers will soon give up. Both in seconds.
     private static final double TOLERATED_RISE = 1;
     private static final double TOLERATED_BACKLOG = 0.7;
     private static final double TOLERATED_BACKLOG_ONCE_EXPLAINED = 1.5;
@@ -22,14 +22,14 @@ final class Slowdown {
         this.baseline = baseline;
     }
 
-    /** Whether replies come at a steady rate, and requests three times as fast. */
+    /** Whether throughput is steady while requests arrive over three times as fast. */
     boolean isSwamped(double throughput, int served, int growth) {
         return Math.abs(throughput / lastThroughput - 1) < 0.2 && growth > 2 * served;
     }
 
-    /** To be told of every window. */
+    /** Whether to start a probe. Must be called for every window, since it keeps state. */
     boolean needsProbe(boolean slow, double latency, double throughput, int inFlight, boolean heldBack, double now) {
-        // After a step in latency, throughput would be on its way back.
+        // Steady throughput suggests a capacity limit. After a mere step in latency, it would be recovering.
         boolean flatOut = Math.abs(throughput / lastThroughput - 1) < 0.35;
         lastThroughput = throughput;
         if (!slow) {
@@ -38,7 +38,7 @@ final class Slowdown {
             return false;
         }
         leastInFlight = Math.min(leastInFlight, inFlight);
-        // By more than chance: the number in flight varies by about its square root.
+        // The rise must exceed random variation, which is about the square root of the number in flight.
         boolean piledUp = heldBack || inFlight > leastInFlight + 3 + 4 * Math.sqrt(leastInFlight);
         double tolerated = patientUntil > now + PATIENCE ? TOLERATED_BACKLOG_ONCE_EXPLAINED : TOLERATED_BACKLOG;
         boolean swamped = flatOut && inFlight > throughput * (baseline.latency() + tolerated);

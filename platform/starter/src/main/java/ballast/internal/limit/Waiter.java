@@ -6,7 +6,7 @@ import ballast.internal.core.Priority;
 public interface Waiter {
     Priority priority();
 
-    /** Asked only if the request has to wait, and must not change while it does. */
+    /** Called only if the request has to wait. The value must not change while it waits. */
     String caller();
 
     void refuse();

@@ -12,7 +12,7 @@ public final class DroppingAppender extends AsyncAppender {
 
     public DroppingAppender() {
         setNeverBlock(true);
-        // Logback would drop quiet levels early, without telling.
+        // By default Logback silently drops INFO and lower before the queue is full.
         setDiscardingThreshold(0);
     }
 

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
-/** Lets a line that could repeat with every request into the log once in a while. */
+/** Rate-limits a log line that could otherwise repeat with every request. */
 public final class LogThrottle {
 
     // Shows that a fault goes on, and when it ended, in six lines a minute.

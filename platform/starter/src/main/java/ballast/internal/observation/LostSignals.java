@@ -30,7 +30,7 @@ public final class LostSignals implements MeterBinder {
         registry.more().counter("ballast.logs.dropped", Tags.empty(), LOG_LINES);
     }
 
-    /** A call, a connection or a body that fails just as its reader leaves has nobody to tell, and is already counted. */
+    /** A call, connection or body that fails just as its subscriber cancels is expected, and is already counted. */
     private static boolean isRoutine(Throwable dropped) {
         return Problems.find(dropped, Problem.class) != null
                 || dropped instanceof DecodingException

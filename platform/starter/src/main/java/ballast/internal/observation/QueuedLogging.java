@@ -25,7 +25,7 @@ public final class QueuedLogging implements ApplicationListener<ApplicationEnvir
 
     private static final List<String> OWN_FILES =
             List.of("logback.xml", "logback-spring.xml", "logback-test.xml", "logback-test-spring.xml");
-    // A pattern may ask for the caller's line, which is lost on another thread.
+    // A custom pattern may include the caller's line number, which is unavailable on another thread.
     private static final List<String> OWN_SETTINGS =
             List.of("logging.config", "logback.configurationFile", "logging.pattern.console");
 

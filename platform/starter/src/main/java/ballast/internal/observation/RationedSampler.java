@@ -12,7 +12,7 @@ import io.opentelemetry.sdk.trace.samplers.SamplingResult;
 import java.util.List;
 import java.util.function.LongSupplier;
 
-/** Honours a caller's wish to be sampled a limited number of times a second, and leaves the rest to chance. */
+/** Honours a caller's sampled flag a limited number of times a second. Other requests are sampled by probability. */
 public final class RationedSampler implements Sampler {
 
     private final Sampler byChance;

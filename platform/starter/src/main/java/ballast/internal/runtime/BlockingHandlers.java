@@ -34,7 +34,10 @@ public final class BlockingHandlers implements WebFluxConfigurer {
         return virtualThreads && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) == null;
     }
 
-    /** Spring hands a request over twice. One that has a thread keeps it, and so is not queued or refused again. */
+    /**
+     * Spring schedules a request twice. If it is already on a pool thread it stays there, and is not queued or refused
+     * again.
+     */
     private static void runOnPool(Runnable task) {
         if (ON_POOL.isBound()) {
             task.run();

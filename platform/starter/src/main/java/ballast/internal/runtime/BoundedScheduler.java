@@ -130,7 +130,7 @@ final class BoundedScheduler implements Scheduler {
         }
     }
 
-    /** One step, so that a worker's next task needs no other thread than the one that ran its last. */
+    /** Finishes one task and takes the next atomically, so that a worker's next task needs no additional thread. */
     private @Nullable Task next(@Nullable Task finished) {
         synchronized (lock) {
             if (finished != null) {

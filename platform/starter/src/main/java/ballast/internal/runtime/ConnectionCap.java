@@ -25,12 +25,14 @@ import reactor.netty.NettyPipeline;
 import reactor.netty.http.server.HttpServer;
 
 /**
- * Caps one listener's connections. At the cap it closes an idle one to let a newcomer in, and refuses the newcomer only
- * if all are serving requests. Closing may race with a request, but a refusal fails one for certain.
+ * Caps one listener's connections. At the cap it closes an idle connection to admit a new one, and refuses the new one
+ * only if all are serving requests. Closing may race with a request, but refusing fails one for certain.
  */
 public final class ConnectionCap extends ChannelInboundHandlerAdapter {
 
-    /** Accepting pauses while this many are over the cap: closing on their own loops, or too new to be judged. */
+    /**
+     * Accepting pauses while this many connections are over the cap, either still closing or too new to count as idle.
+     */
     static final int MAX_OVER = 16;
 
     // A caller's request follows its handshake at once. This allows for one lost packet.
@@ -45,7 +47,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
     private final Counter evicted;
     private final Counter refused;
 
-    // Those that have yet to send a request, oldest first, and those that have. Neither holds one that is closing.
+    // Connections that have not sent a request (oldest first), and those that have. Closing ones are in neither set.
     private final SequencedSet<Connection> unused = new LinkedHashSet<>();
     private final Set<Connection> used = new HashSet<>();
     private int open;
@@ -82,7 +84,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
             trim();
         } else {
             refused.increment();
-            // It has no loop yet, which close() needs.
+            // The channel is not registered with a loop yet, which close() requires.
             channel.unsafe().closeForcibly();
         }
     }
@@ -107,7 +109,8 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
             victim.closeSoon();
         }
         boolean allServing = open == used.size();
-        // Paused, newcomers wait in the kernel's backlog. If there is nothing to wait for, they are refused instead.
+        // While paused, new connections wait in the kernel's backlog. If no slot is about to be freed, they are refused
+        // instead.
         boolean pause = open - max >= MAX_OVER && !allServing;
         listener.config().setAutoRead(!pause);
         if (pause && !rechecking) {
@@ -121,7 +124,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
         trim();
     }
 
-    /** Silent connections go first, since a balancer may be about to reuse a kept-alive one. */
+    /** Connections that never sent a request go first, since a load balancer may be about to reuse a keep-alive one. */
     private @Nullable Connection nextVictim() {
         if (kept() <= max) {
             return null;
@@ -133,11 +136,11 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
         if (unused.size() <= max / 2) {
             return longestIdle();
         }
-        // A burst of callers, which is worth waiting for, unless those just before them turned out to be silent.
+        // New connections get a grace period to send a request, unless recent ones never sent any (a connection flood).
         return now() - floodUntil < 0 ? unused.getFirst() : null;
     }
 
-    /** A scan at the cap, so that requests need no lock to keep an order. */
+    /** Scans only at the cap, so that requests need no lock to maintain an LRU order. */
     private @Nullable Connection longestIdle() {
         return used.stream()
                 .filter(connection -> connection.unanswered <= 0)
@@ -212,7 +215,10 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
             unanswered = before + change;
         }
 
-        /** In two steps, between which the loop reads its sockets and so finds any request that has arrived. */
+        /**
+         * Closes in two steps, so that the loop polls its sockets in between and sees any request that has just
+         * arrived.
+         */
         private void closeSoon() {
             EventLoop loop = channel.eventLoop();
             loop.execute(() -> loop.schedule(this::closeIfIdle, 0, NANOSECONDS));
@@ -226,7 +232,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
                 spare(this);
             } else {
                 evicted.increment();
-                // Below the handlers, one of which would linger.
+                // Bypasses the pipeline, where a handler would delay the close (lingering close).
                 channel.unsafe().close(channel.voidPromise());
             }
         }

@@ -13,14 +13,14 @@ import org.slf4j.LoggerFactory;
 /** Divides the process's file descriptors, so that no kind of connection can leave the others without one. */
 public final class DescriptorBudget {
 
-    // For what opens after this is worked out: listeners, Redis, DNS, files, and a database pool or the like.
+    // Reserved for descriptors opened later: listeners, Redis, DNS, files, and a database pool or the like.
     private static final int RESERVE = 48;
     // A selector, its wake-up and timer descriptors, and a DNS socket.
     private static final int RESERVE_PER_LOOP = 4;
-    // From a balancer's nodes and a few scrapers to far more than those.
+    // Bounds for management connections. The minimum covers a load balancer's nodes and a few scrapers.
     private static final int MIN_MANAGEMENT = 32;
     private static final int MAX_MANAGEMENT = 1000;
-    // With fewer for callers and upstreams together, the service is of no use.
+    // The fewest descriptors, for inbound and upstream connections together, with which the service is usable.
     private static final int MIN_SHARED = 32;
 
     private static final Logger log = LoggerFactory.getLogger(DescriptorBudget.class);
@@ -98,7 +98,7 @@ public final class DescriptorBudget {
         return shareOf(maxConcurrent, loops);
     }
 
-    /** A connection that is idle on one loop is of no use to another, so a loop has room for twice its even part. */
+    /** Idle connections cannot be shared between loops, so each loop's pool may hold twice its even share. */
     private int connectionsPerCall() {
         return Math.min(loops, 2);
     }

@@ -7,7 +7,7 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** How long work waits on one loop, found by queueing a ping behind it. */
+/** Measures one event loop's scheduling delay, by timing a no-op task (a ping) through its queue. */
 public final class LoopHeartbeat {
 
     private static final FastThreadLocal<LoopHeartbeat> CURRENT = new FastThreadLocal<>();

@@ -53,7 +53,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
         loops.group()
                 .forEach(loop -> pulses.add(
                         new LoopHeartbeat(loop, System::nanoTime, nanos -> delays.record(nanos, NANOSECONDS))));
-        // The timer only hears of a stall once it is over. This shows one that is going on.
+        // The timer records a stall only once it is over. This gauge shows one in progress.
         TimeGauge.builder(
                         "ballast.loop.blocked",
                         () -> longest(LoopHeartbeat::withoutProgress).toNanos(),
@@ -61,7 +61,10 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
                 .register(registry);
     }
 
-    /** Not sooner, since the first measurement asks Spring for the tracer, and would wait for its start-up lock. */
+    /**
+     * Not started earlier, since the first measurement asks Spring for the tracer, and would block on its start-up
+     * lock.
+     */
     @Override
     public void afterSingletonsInstantiated() {
         ticker.scheduleWithFixedDelay(() -> pulses.forEach(this::check), 0, TICK.toNanos(), NANOSECONDS);

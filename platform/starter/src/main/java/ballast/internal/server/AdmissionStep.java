@@ -10,7 +10,7 @@ import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
-/** Finds the request's limits and priority, and holds it until it is admitted. */
+/** Finds the request's limits and priority, and queues it until it is admitted. */
 final class AdmissionStep implements WebFilter {
     private final Function<ServerHttpRequest, RouteLimits> routes;
     private final Admission admission;

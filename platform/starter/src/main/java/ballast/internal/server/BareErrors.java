@@ -54,7 +54,7 @@ public final class BareErrors {
     }
 
     private HttpHeaders corsHeaders(HttpServerRequest request) {
-        // Its Host and query may be what is wrong with it.
+        // The request's Host header and query may be malformed, so they are not used.
         return cors.headersFor(
                 HttpMethod.valueOf(request.method().name()),
                 () -> URI.create("http://unknown.invalid" + request.uri().split("\\?", 2)[0]),
@@ -62,7 +62,7 @@ public final class BareErrors {
     }
 
     private FullHttpResponse reply(Problem problem, io.netty.handler.codec.http.HttpHeaders headers) {
-        // Such a request has no headers to be trusted, so its trace starts here.
+        // A malformed request's headers cannot be trusted, so it gets a new trace id.
         String traceId = IdGenerator.random().generateTraceId();
         reporter.report(problem, "An unreadable request (trace " + traceId + ")");
         byte[] body = reporter.body(problem, traceId);

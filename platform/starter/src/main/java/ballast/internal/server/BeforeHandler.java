@@ -10,7 +10,7 @@ import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
-/** What has to wait until Spring Security and the application's filters have let a request through. */
+/** The steps that run after Spring Security and the application's filters, just before the handler. */
 @Order(Ordered.LOWEST_PRECEDENCE)
 public final class BeforeHandler implements WebFilter {
 

@@ -37,7 +37,7 @@ record CallerConnection(@Nullable Channel channel, EventLoop loop) {
             Object response = ServerHttpResponseDecorator.getNativeResponse(exchange.getResponse());
             return response instanceof Connection connection ? connection.channel() : null;
         } catch (IllegalStateException | IllegalArgumentException _) {
-            // Spring's way of saying that a response is a mock.
+            // Spring throws this for a mock response.
             return null;
         }
     }
@@ -62,7 +62,7 @@ record CallerConnection(@Nullable Channel channel, EventLoop loop) {
                                 .thenReturn(buffer));
     }
 
-    /** Ends a reply that has begun, so that it cannot pass for a whole one. */
+    /** Aborts a reply that has begun, so that the caller cannot mistake it for a complete one. */
     Mono<Void> abort(Throwable error) {
         if (channel == null) {
             return Mono.error(error);

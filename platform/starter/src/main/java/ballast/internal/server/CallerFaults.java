@@ -19,7 +19,7 @@ import org.springframework.http.converter.HttpMessageNotWritableException;
 import org.springframework.util.InvalidMimeTypeException;
 import org.springframework.web.util.UriComponentsBuilder;
 
-/** Recognises failures that look like the service's own, but that the caller brought about. */
+/** Recognises failures that look like server errors but were caused by the caller. */
 final class CallerFaults {
 
     // Spring parses these only when asked, and lets the exception through.
@@ -39,7 +39,7 @@ final class CallerFaults {
 
     private CallerFaults() {}
 
-    /** The problem to answer with. It is no 500 if one of the request's headers caused the error. */
+    /** The problem to send. An error caused by a malformed request header is not a 500. */
     static Problem toAnswer(Throwable error, HttpHeaders request) {
         Problem problem = Problems.of(error);
         if (problem.reason() != Cause.INTERNAL) {
@@ -59,7 +59,7 @@ final class CallerFaults {
         return unmet == null ? problem : Problem.ofStatus(406, unmet, error);
     }
 
-    /** The problem to count and log. It is no 5xx if the caller ran down the clock. */
+    /** The problem to count and log. A time-out that the caller caused is not a 5xx. */
     static Problem toRecord(Problem problem, RequestContext request, CallerConnection connection, boolean replying) {
         if (problem.reason() != Cause.DEADLINE
                 && problem.reason() != Cause.UPSTREAM_TIMEOUT
@@ -71,7 +71,7 @@ final class CallerFaults {
                     ? new Problem(Cause.SLOW_CALLER, "The caller stopped reading the reply.")
                     : problem;
         }
-        // Time limits further down are rounded to milliseconds, so they can pass just before the request's.
+        // Downstream time-outs are rounded to milliseconds, so they can expire just before the request's deadline.
         boolean ranOut = request.timeLeft().toMillis() <= 0
                 || (problem.getCause() instanceof Problem origin && origin.reason() == Cause.CALLER_DEADLINE);
         return request.isShortenedByCaller() && ranOut ? new Problem(Cause.CALLER_DEADLINE, problem.detail()) : problem;

@@ -24,7 +24,9 @@ import io.netty.util.ReferenceCountUtil;
 import java.time.Duration;
 import reactor.netty.NettyPipeline;
 
-/** Limits what a connection can do outside a handler: idle, dribble headers, or upload after its reply. */
+/**
+ * Limits what a connection can do outside a handler: idle, send headers slowly (Slowloris), or upload after its reply.
+ */
 final class ConnectionGuard extends ChannelDuplexHandler {
 
     // Closing a socket with unread data resets it, which can destroy the reply. This is enough for a few megabytes.
@@ -36,7 +38,7 @@ final class ConnectionGuard extends ChannelDuplexHandler {
         SERVING,
         /** Answered, while the caller is still uploading. */
         DISCARDING,
-        /** The same, on a connection that is about to close. */
+        /** As DISCARDING, on a connection that is about to close. */
         LINGERING
     }
 
@@ -79,7 +81,7 @@ final class ConnectionGuard extends ChannelDuplexHandler {
             begin(request);
         }
         if (message instanceof HttpObject part && part.decoderResult().isFailure()) {
-            // Nothing tells where a malformed request ends.
+            // The end of a malformed request is unknown, so assume that more is coming.
             uploading = true;
             if (!(message instanceof HttpRequest)) {
                 ReferenceCountUtil.release(message);
@@ -92,7 +94,8 @@ final class ConnectionGuard extends ChannelDuplexHandler {
         }
         context.fireChannelRead(message);
         if (unanswered > 1) {
-            // Reactor Netty would queue the whole body of a pipelined request. It reads on when that one's turn comes.
+            // Reactor Netty would buffer the whole body of a pipelined request. It resumes reading when it starts that
+            // request.
             channel.config().setAutoRead(false);
         }
     }
@@ -137,7 +140,7 @@ final class ConnectionGuard extends ChannelDuplexHandler {
         if (HttpVersion.HTTP_1_0.equals(request.protocolVersion())) {
             Http10Replies.install(channel.pipeline());
         } else if (request.protocolVersion().majorVersion() > 1) {
-            // Reactor Netty would refuse it out of turn, in place of the reply to an earlier request.
+            // Reactor Netty would send its refusal out of order, as the reply to an earlier pipelined request.
             request.setProtocolVersion(HttpVersion.HTTP_1_1);
             request.setDecoderResult(DecoderResult.failure(new IllegalArgumentException("Not HTTP/1")));
         }
@@ -204,7 +207,7 @@ final class ConnectionGuard extends ChannelDuplexHandler {
         }
     }
 
-    /** Sits below the HTTP decoder, which says nothing until the headers are complete. */
+    /** Sits before the HTTP decoder, which emits nothing until the headers are complete. */
     private final class FirstByte extends ChannelInboundHandlerAdapter {
 
         @Override

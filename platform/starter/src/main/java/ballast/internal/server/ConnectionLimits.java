@@ -36,7 +36,8 @@ public final class ConnectionLimits {
 
     public HttpServer apply(HttpServer server) {
         int maxHeaders = Math.toIntExact(http.maxHeaders().toBytes());
-        // ConnectionGuard enforces the line's own limit. Reading on to the Origin lets a browser see the 414.
+        // ConnectionGuard enforces the request line's limit. Parsing on to the Origin header lets the 414 have CORS
+        // headers.
         int maxLine = Math.max(maxHeaders, Math.toIntExact(http.maxRequestLine().toBytes()));
         Integer hops = http.trustedHops();
         HttpServer proxied = hops == null || springReadsForwarded ? server : server.forwarded(new TrustedProxies(hops));

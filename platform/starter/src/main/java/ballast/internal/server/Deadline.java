@@ -14,7 +14,7 @@ import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
-/** Runs the rest of the request against its clock, with its body and its reply under guard. */
+/** Applies the deadline to the rest of the request, and the size and time limits to its body and reply. */
 final class Deadline implements WebFilter {
 
     // Up to 18 digits fit in a long.

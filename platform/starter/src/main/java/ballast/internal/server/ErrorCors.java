@@ -28,7 +28,7 @@ import reactor.core.publisher.Mono;
  */
 public final class ErrorCors implements SmartInitializingSingleton {
 
-    // One for the method, and one for the media type.
+    // Routing is retried at most twice: with a corrected method, and with a corrected media type.
     private static final int MAX_CORRECTIONS = 2;
 
     private final ApplicationContext context;
@@ -61,7 +61,7 @@ public final class ErrorCors implements SmartInitializingSingleton {
         if (!request.containsHeader(HttpHeaders.ORIGIN)) {
             return HttpHeaders.EMPTY;
         }
-        // Spring's lookups finish at once. An error is not kept waiting for a custom one that does not.
+        // Spring's lookups complete synchronously. The error reply does not wait for a custom one that is asynchronous.
         return Mono.fromSupplier(() -> probe(method, uri.get(), request))
                 .flatMap(
                         probe -> applyCors(probe).thenReturn(probe.getResponse().getHeaders()))
@@ -95,7 +95,9 @@ public final class ErrorCors implements SmartInitializingSingleton {
                 .flatMap(filters -> new DefaultWebFilterChain(this::route, filters).filter(probe));
     }
 
-    /** Finding a handler applies its CORS. With none, only a {@link WebFluxConfigurer}'s paths can say. */
+    /**
+     * Looking up a handler applies its CORS rules. With no handler, only a {@link WebFluxConfigurer}'s mappings apply.
+     */
     private Mono<Void> route(ServerWebExchange probe) {
         return handler(probe, MAX_CORRECTIONS)
                 .onErrorComplete()

@@ -20,10 +20,12 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** The response as the handler sees it. Nothing reaches the caller unless it first claims the clock. */
+/**
+ * The response as the handler sees it. Every write first claims the {@link RequestClock}, so it cannot race a time-out.
+ */
 final class GuardedReply extends ServerHttpResponseDecorator {
 
-    // A larger reply goes out in slices, so that a slow reader who makes progress is not taken for a silent one.
+    // A larger reply is written in slices, so that a slow reader who makes progress does not hit the idle time-out.
     private static final int SLICE_BYTES = 256 * 1024;
 
     private final boolean head;
@@ -92,7 +94,10 @@ final class GuardedReply extends ServerHttpResponseDecorator {
         return Mono.defer(() -> Exchanges.status(this) < 400 && clock.replied() ? super.setComplete() : Mono.empty());
     }
 
-    /** The clock has won. A handler on another thread may still hold the headers, so the connection is not reused. */
+    /**
+     * Called when the deadline expired first. A handler on another thread may still hold the headers, so the connection
+     * is not reused.
+     */
     void abandon() {
         if (usedOffLoop && !isCommitted()) {
             super.getHeaders().setConnection("close");
@@ -113,7 +118,7 @@ final class GuardedReply extends ServerHttpResponseDecorator {
             return Mono.never();
         }
         if (head) {
-            // Spring takes the length and drops the body, but leaves the reply open.
+            // For HEAD, Spring sets Content-Length and drops the body, but does not complete the reply.
             return super.writeWith(Mono.just(body)).then(Mono.defer(super::setComplete));
         }
         return body.readableByteCount() <= SLICE_BYTES ? super.writeWith(Mono.just(body)) : writePaced(slices(body));

@@ -42,7 +42,7 @@ final class GuardedRequest extends ServerHttpRequestDecorator {
         return headers.getContentLength() > 0 || headers.containsHeader(HttpHeaders.TRANSFER_ENCODING);
     }
 
-    /** Memory is taken only now, after authentication, so that strangers cannot use it up. */
+    /** Memory is reserved only here, after authentication, so that unauthenticated callers cannot exhaust it. */
     @Override
     public Flux<DataBuffer> getBody() {
         return Traces.carry(Flux.defer(() -> {

@@ -13,8 +13,8 @@ import io.netty.handler.codec.http.LastHttpContent;
 import reactor.netty.NettyPipeline;
 
 /**
- * HTTP/1.0 has no chunks, so a reply of unknown length ends when its connection closes. Until the last byte is out,
- * any close is a reset, even by the death of this process, so that a cut reply cannot pass for whole.
+ * HTTP/1.0 has no chunks, so a reply of unknown length ends when its connection closes. Until the last byte is out, any
+ * close is a reset, even by the death of this process, so that a truncated reply cannot look complete.
  */
 final class Http10Replies extends ChannelOutboundHandlerAdapter {
 
@@ -38,7 +38,7 @@ final class Http10Replies extends ChannelOutboundHandlerAdapter {
             setUnfinished(context, true);
         }
         if (unfinished && message instanceof LastHttpContent) {
-            // A promise of its own, since the listeners of the given one may close the connection.
+            // Uses a new promise, since the listeners of the given one may close the connection.
             context.write(message).addListener(sent -> {
                 setUnfinished(context, !sent.isSuccess());
                 context.channel().close();
@@ -55,7 +55,7 @@ final class Http10Replies extends ChannelOutboundHandlerAdapter {
 
     @Override
     public void close(ChannelHandlerContext context, ChannelPromise promise) {
-        // TLS would announce an orderly end, so its handler is passed over.
+        // Skips the TLS handler for an unfinished reply, since its close_notify would signal a clean end.
         (unfinished ? context.pipeline().firstContext() : context).close(promise);
     }
 

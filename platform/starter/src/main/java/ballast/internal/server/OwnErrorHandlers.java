@@ -17,7 +17,7 @@ public final class OwnErrorHandlers {
     private final List<WebExceptionHandler> handlers;
 
     OwnErrorHandlers(ObjectProvider<WebExceptionHandler> beans, ObjectProvider<ErrorAttributes> attributes) {
-        // Boot's own handler speaks for an application that has given it other attributes.
+        // Boot's handler counts as the application's own if the application has custom ErrorAttributes.
         boolean ownAttributes = attributes.stream().anyMatch(bean -> bean.getClass() != DefaultErrorAttributes.class);
         handlers = beans.orderedStream()
                 .filter(bean -> ownAttributes || !bean.getClass().getName().startsWith("org.springframework."))

@@ -23,7 +23,7 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Answers every failure with a problem. A reply that has already begun is aborted, so that it cannot pass for whole. */
+/** Answers every failure with a problem. A reply that has already begun is aborted, so that it cannot look complete. */
 final class ProblemReplies implements WebFilter {
 
     // Shedding and full pools clear within a second, and a longer wait helps nobody behind a balancer.
@@ -85,7 +85,7 @@ final class ProblemReplies implements WebFilter {
     }
 
     private static void describe(HttpHeaders headers, Problem problem, Throwable error, int length) {
-        // What the handler set for its success must not let a cache keep the failure.
+        // Clears the headers that the handler set for a success, so that no HTTP cache stores the error.
         headers.clearContentHeaders();
         List.of(HttpHeaders.ETAG, HttpHeaders.LAST_MODIFIED, HttpHeaders.EXPIRES)
                 .forEach(headers::remove);

@@ -33,7 +33,7 @@ public final class RequestPath implements WebFilter {
 
     private final List<WebFilter> steps = new ArrayList<>();
 
-    /** The steps are no beans, or Spring would run each of them a second time. */
+    /** The steps are not beans, or Spring would run each of them a second time. */
     public RequestPath(
             HttpSettings http,
             HttpTelemetry telemetry,

@@ -28,7 +28,7 @@ import org.springframework.web.server.i18n.AcceptHeaderLocaleContextResolver;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Asks Spring how it would route a request. A lookup writes to its exchange, so it gets one with no connection. */
+/** Asks Spring how it would route a request. A lookup writes to its exchange, so it is given a detached copy. */
 public final class RouteProbe implements SmartInitializingSingleton {
 
     private final ApplicationContext context;

@@ -25,7 +25,7 @@ import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
-/** Replies that go out piece by piece. They have a cap of their own, since each can outlive any deadline. */
+/** Streamed replies. They have their own concurrency limit, since each can outlive any deadline. */
 public final class Streams {
 
     // A JSON array up to this size goes out whole, so a failure part-way still gets its own status.
@@ -53,7 +53,7 @@ public final class Streams {
         closing.tryEmitError(new Problem(Cause.SHUTTING_DOWN, "This instance is shutting down."));
     }
 
-    /** Only the last batch of JSON is short. If it is the first too, the reply is no stream. */
+    /** Only the last batch of JSON is short. If the first is short, it is the whole reply and need not be streamed. */
     static boolean isWhole(@Nullable DataBuffer first, @Nullable MediaType type) {
         return first != null
                 && first.readableByteCount() < JSON_BATCH_BYTES

@@ -57,7 +57,9 @@ final class Telemetry implements WebFilter {
         return Traces.carry(served).contextWrite(context -> context.put(RequestContext.class, request));
     }
 
-    /** Where no setting counts the proxies, it assumes one. That decides only shares and log fields, never access. */
+    /**
+     * Assumes one proxy if trusted-hops is unset. This affects only fair sharing and log fields, never access control.
+     */
     private @Nullable InetSocketAddress client(ServerHttpRequest http) {
         List<String> forwarded = proxiesKnown ? null : http.getHeaders().get("X-Forwarded-For");
         InetAddress address = forwarded == null ? null : new TrustedProxies(1).client(String.join(",", forwarded));

@@ -1,4 +1,7 @@
-/** The way in: connection limits, admission, deadlines and problem replies. {@link ballast.internal.server.RequestPath} orders them. */
+/**
+ * The inbound request path: connection limits, admission, deadlines and problem replies. {@link
+ * ballast.internal.server.RequestPath} orders them.
+ */
 @NullMarked
 package ballast.internal.server;
 

@@ -117,7 +117,10 @@ public final class StrictBinding extends AbstractBindHandler {
         }
     }
 
-    /** The same for ballast.http.max-body and BALLAST_HTTP_MAXBODY. A list's entries may be replaced by a later source. */
+    /**
+     * Normalises a name, so that ballast.http.max-body equals BALLAST_HTTP_MAXBODY. A later source may replace a list's
+     * entries.
+     */
     private static String spelling(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "");
     }

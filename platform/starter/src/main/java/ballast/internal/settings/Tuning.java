@@ -17,7 +17,7 @@ public final class Tuning {
 
     private Tuning() {}
 
-    /** @param sizes the threads in effect, which take the place of the settings for them */
+    /** @param sizes the threads in effect, which are shown instead of their settings */
     public static Map<String, Object> of(Settings settings, Record sizes) {
         Tuning tuning = new Tuning();
         tuning.add("ballast", settings);

@@ -15,10 +15,12 @@ public interface Fault {
 
     Fault NONE = (request, response, normal) -> normal.flatMap(reply -> reply.send(response));
 
-    /** @param normal the healthy reply. Subscribing does the work, so a write lands only if the fault subscribes. */
+    /**
+     * @param normal the healthy reply. Subscribing does the work, so a write is applied only if the fault subscribes.
+     */
     Mono<Void> apply(HttpServerRequest request, HttpServerResponse response, Mono<Reply> normal);
 
-    /** Does the work at once and answers late: a write has landed, and a read may be stale on arrival. */
+    /** Does the work at once and answers late: a write has been applied, and a read may be stale on arrival. */
     static Fault delay(Duration delay) {
         return (request, response, normal) -> NONE.apply(request, response, normal.delayElement(delay));
     }
@@ -112,13 +114,13 @@ public interface Fault {
         });
     }
 
-    /** This fault for the first calls, and health afterwards. */
+    /** Applies this fault to the first calls, and answers normally afterwards. */
     default Fault first(int calls) {
         AtomicLong seen = new AtomicLong();
         return when(request -> seen.incrementAndGet() <= calls);
     }
 
-    /** This fault for matching calls, and health for the rest. */
+    /** Applies this fault to matching calls, and answers the rest normally. */
     default Fault when(Predicate<HttpServerRequest> matches) {
         return (request, response, normal) -> (matches.test(request) ? this : NONE).apply(request, response, normal);
     }

@@ -54,7 +54,7 @@ public final class Identity extends Stub {
     void register(RoutesFile file) {
         Map<String, Object> claims = new HashMap<>(file.token());
         claims.put("active", true);
-        // Says that it is an access token, which the file's own claims need not show.
+        // Marks it as an access token, since the file's claims may not.
         claims.putIfAbsent("token_type", "Bearer");
         claimsByToken.put("demo", JSON.writeValueAsString(claims));
     }

@@ -18,7 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** An upstream that answers from sample replies. What is PUT to a path, a GET of that path returns. */
 final class RoutesStub extends Stub {
-    // More than anyone writes by hand or in a test. Further paths are answered, and not remembered.
+    // More than anyone writes by hand or in a test. Further paths are answered, but not stored.
     private static final int MAX_REMEMBERED = 10_000;
 
     private static final Pattern NAME = Pattern.compile("\\{\\w+}");

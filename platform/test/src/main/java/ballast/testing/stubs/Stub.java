@@ -122,7 +122,7 @@ public abstract class Stub implements AutoCloseable {
         return lastHeaders;
     }
 
-    /** Heals, drops the observer and zeroes the call counts. Stored data stays. */
+    /** Clears the fault, drops the observer and zeroes the call counts. Stored data stays. */
     public void reset() {
         heal();
         onRequest(request -> {});
