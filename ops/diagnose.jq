@@ -24,7 +24,7 @@ def figures:
     | "\($name): breaker \(.breaker); \(.calls.all.lastMinute) calls, \(.failed.lastMinute) failed, "
       + "\(.calls.slow.lastMinute) slow; \(.active) active" | row("Upstream")),
   (.redis // empty | "\(.connections) connections; \(.reads.hit.lastMinute) hits, \(.reads.miss.lastMinute) misses, "
-    + "\(.reads.bypass.lastMinute) bypassed; \(.evictionsPending) evictions owed" | row("Redis")),
+    + "\(.reads.bypass.lastMinute) bypassed; \(.evictionsPending) evictions pending" | row("Redis")),
   (.memory | "long-lived heap \(.longLivedHeap | mb); direct \(.direct | mb); bodies \(.bodies | mb)" | row("Memory")),
   ("\(.logsDropped.lastMinute) lines dropped" | row("Logs"));
 

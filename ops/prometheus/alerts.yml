@@ -48,7 +48,7 @@ groups:
           runbook_url: runbooks/slow-replies.md
 
       # The platform should have replaced it within 2 minutes. The second line is for a service whose last instance has
-      # left service discovery, and taken its "up" along.
+      # left service discovery, so that its "up" series is gone.
       - alert: InstanceDown
         expr: |
           up{application!=""} == 0
@@ -63,7 +63,7 @@ groups:
         expr: |
           histogram_quantile(0.5, sum by (application, instance, le) (rate(http_server_requests_seconds_bucket[5m]))) > 0
 
-      # Instances share one mix of requests, so three times the best median is no chance. Under 100 ms, nobody minds.
+      # Instances share one mix of requests, so three times the best median is not noise. Under 100 ms, nobody minds.
       # Requests in flight would not show it, since the balancer evens those out.
       - alert: InstanceHot
         expr: |
@@ -76,7 +76,7 @@ groups:
           summary: One instance is three times as slow as another
           runbook_url: runbooks/instance-hot.md
 
-      # One stall outlasted the 5 s deadline, or stalls keep coming. A cold start or a long collection is neither.
+      # One stall outlasted the 5 s deadline, or stalls keep coming. A cold start or a long GC pause is neither.
       - alert: LoopStalled
         expr: |
           max_over_time(ballast_loop_blocked_seconds[5m]) > 5
@@ -96,7 +96,7 @@ groups:
           summary: The {{ $labels.pool }} pool is refusing work
           runbook_url: runbooks/pool-full.md
 
-      # 1% is ten times the error budget. Sheddable requests are meant to give way, and critical ones never.
+      # 1% is ten times the error budget. Shedding is expected for sheddable requests, and never for critical ones.
       - alert: Shedding
         expr: |
           sum by (application) (rate(ballast_shed_total{priority!="sheddable"}[2m]))
@@ -151,7 +151,7 @@ groups:
           summary: Over 10% of calls to {{ $labels.client_name }} take more than 1 s
           runbook_url: runbooks/upstream-slow.md
 
-      # An instance has no connection, or a tenth of reads go without Redis, as when one shard of a cluster is away.
+      # An instance has no connection, or a tenth of reads go without Redis, as when one shard of a cluster is down.
       # A failover is over before 3 minutes.
       - alert: RedisUnavailable
         expr: |

@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** {@code ops/dev run [--fleet]}: the real jar with Redis and the stand-ins, until Ctrl-C. */
+/** {@code ops/dev run [--fleet]}: the real jar with Redis and the stubs, until Ctrl-C. */
 public final class Local {
 
     private Local() {}

@@ -53,7 +53,7 @@ public final class Run extends Rig {
         return launch(extraOptions).warmUp();
     }
 
-    /** Several at once, sharing Redis and the stand-ins. */
+    /** Several at once, sharing Redis and the stubs. */
     public List<Instance> start(int count, String... extraOptions) {
         List<Instance> fleet =
                 Stream.generate(() -> launch(extraOptions)).limit(count).toList();

@@ -19,7 +19,7 @@ import java.util.function.IntFunction;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 
-/** The team's service in one run: its routes, and the stand-ins for its upstreams. */
+/** The team's service in one run: its routes, and the stubs for its upstreams. */
 public final class Team {
     private final Run run;
     private final RoutesFile file = RoutesFile.load();

@@ -18,7 +18,7 @@ final class BadReplies extends Scenario {
     protected Plan plan() {
         return story(UPSTREAMS, """
                 Each upstream in turn sends an empty 500, a redirect and half a body. A route that uses it may answer
-                502, abort its stream or fall back. It may not blame itself with a 500, hang, or turn into an empty 200.
+                502, abort its stream or fall back. It may not answer 500, hang, or answer an empty 200.
                 """)
                 .fixedBy("Let an upstream's error through, or replace it with a real fallback.")
                 .withoutBefore();

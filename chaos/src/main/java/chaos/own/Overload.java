@@ -38,11 +38,11 @@ final class Overload extends Scenario {
             run.traffic("callers", capacity / 2, seconds(2), call).await();
 
             // Skips the first 3 s, which the limiter needs to tell overload from a burst.
-            Duration judgedFrom = run.mark(route.toString()).plusSeconds(3);
+            Duration measuredFrom = run.mark(route.toString()).plusSeconds(3);
             Traffic probes = run.probes(app, seconds(6));
             Answers steady = run.traffic("callers", Math.min(3 * capacity, MOST_PER_SECOND), seconds(6), call)
                     .await()
-                    .after(judgedFrom);
+                    .after(measuredFrom);
             run.expect(route + ": goodput in percent of capacity", 100 * steady.served() / (3 * capacity), atLeast(70));
             run.expect(route + ": neither served nor refused", steady.failed() - steady.withStatus(503), NONE);
             run.expect(route + ": failed probes", probes.await().failed(), NONE);

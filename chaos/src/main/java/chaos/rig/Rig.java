@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A fresh Redis and stand-ins, and the instances that use them. Closing it ends them all. */
+/** A fresh Redis and stubs, and the instances that use them. Closing it ends them all. */
 public class Rig implements AutoCloseable {
 
     private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();

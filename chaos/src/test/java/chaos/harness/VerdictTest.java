@@ -29,7 +29,8 @@ class VerdictTest {
             holds, holds, holds, -,     NO_HARM,          ABLATION_DID_NOT_FAIL
             error, holds, -,     -,     NO_HARM,          ERROR
             """)
-    void judges(String stock, String ballast, String ablated, String oldAdvice, Verdict promised, Verdict expected) {
+    void classifies(
+            String stock, String ballast, String ablated, String oldAdvice, Verdict promised, Verdict expected) {
         List<String> states = List.of(stock, ballast, ablated, oldAdvice);
         List<Outcome> outcomes = new ArrayList<>();
         List<Side> sides = List.of(Side.STOCK, Side.BALLAST, Side.ABLATED, Side.OLD_ADVICE);

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Keeps one core for the service under test, and the rest for the load and the stand-ins. */
+/** Keeps one core for the service under test, and the rest for the load and the stubs. */
 public final class Cores implements AutoCloseable {
 
     private static final String SELF = Long.toString(ProcessHandle.current().pid());

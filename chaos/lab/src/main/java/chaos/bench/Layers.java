@@ -27,13 +27,13 @@ final class Layers implements Benchmark {
         Function<Subject, Call> call = subject -> subject.reads().get(2);
         try (Lineup lineup = new Lineup(cores, peers, Wrk.CONNECTIONS, call.andThen(List::of))) {
             List<Double> before = lineup.kilobytesAllocated();
-            List<List<Wrk>> spells = lineup.measure(call, 200, REPEATS);
-            List<Double> allocated = lineup.kilobytesEach(before, spells);
+            List<List<Wrk>> iterations = lineup.measure(call, 200, REPEATS);
+            List<Double> allocated = lineup.kilobytesEach(before, iterations);
             show.accept(
                     "Per upstream call",
                     lineup.table(
                             List.of("CPU microseconds", "kB allocated"),
-                            at -> Stream.of(Spread.of(spells.get(at), Wrk::cpuMicros), allocated.get(at))));
+                            at -> Stream.of(Spread.of(iterations.get(at), Wrk::cpuMicros), allocated.get(at))));
         }
     }
 }

@@ -66,27 +66,27 @@ final class Lineup implements AutoCloseable {
     }
 
     List<List<Wrk>> measure(Function<Subject, Call> call, int status, int repeats) {
-        List<List<Wrk>> spells = Stream.<List<Wrk>>generate(ArrayList::new)
+        List<List<Wrk>> iterations = Stream.<List<Wrk>>generate(ArrayList::new)
                 .limit(subjects.size())
                 .toList();
         for (int repeat = 0; repeat < repeats; repeat++) {
             for (int at = 0; at < subjects.size(); at++) {
-                spells.get(at).add(subjects.get(at).measure(call.apply(subjects.get(at)), status, connections));
+                iterations.get(at).add(subjects.get(at).measure(call.apply(subjects.get(at)), status, connections));
             }
         }
-        return spells;
+        return iterations;
     }
 
     List<Double> kilobytesAllocated() {
         return subjects.stream().map(Subject::kilobytesAllocated).toList();
     }
 
-    /** What each subject has allocated since that reading, per request of its spells. */
-    List<Double> kilobytesEach(List<Double> before, List<List<Wrk>> spells) {
+    /** What each subject has allocated since that reading, per request of its iterations. */
+    List<Double> kilobytesEach(List<Double> before, List<List<Wrk>> iterations) {
         List<Double> after = kilobytesAllocated();
         return IntStream.range(0, subjects.size())
                 .mapToObj(at -> (after.get(at) - before.get(at))
-                        / spells.get(at).stream().mapToLong(Wrk::requests).sum())
+                        / iterations.get(at).stream().mapToLong(Wrk::requests).sum())
                 .toList();
     }
 

@@ -32,14 +32,14 @@ final class Own implements Benchmark {
             for (Sample route : routes) {
                 Call call = subject.service().call(route);
                 int status = subject.send(call).status();
-                List<Wrk> spells = Stream.generate(
+                List<Wrk> iterations = Stream.generate(
                                 () -> subject.measure(call, status < 300 ? status : 200, CONNECTIONS))
                         .limit(Lineup.REPEATS)
                         .toList();
                 rows.add(List.of(
                         route.toString(),
-                        Spread.of(spells, Wrk::cpuMicros).toString(),
-                        Spread.of(spells, Wrk::perSecond).toString()));
+                        Spread.of(iterations, Wrk::cpuMicros).toString(),
+                        Spread.of(iterations, Wrk::perSecond).toString()));
             }
             show.accept("On one core", new Table(rows));
         }

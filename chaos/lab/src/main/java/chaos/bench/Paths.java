@@ -36,9 +36,10 @@ final class Paths implements Benchmark {
 
             lineup.subjects()
                     .forEach(subject -> SIZES.forEach(size -> requireItems(subject, list(subject, size), size)));
-            Map<String, List<List<Wrk>>> spells = new LinkedHashMap<>();
-            paths.forEach((name, path) -> spells.put(name, lineup.measure(path, name.startsWith("400") ? 400 : 200)));
-            show.accept("CPU microseconds per request", lineup.cpuTable(spells));
+            Map<String, List<List<Wrk>>> iterations = new LinkedHashMap<>();
+            paths.forEach(
+                    (name, path) -> iterations.put(name, lineup.measure(path, name.startsWith("400") ? 400 : 200)));
+            show.accept("CPU microseconds per request", lineup.cpuTable(iterations));
 
             // MVC has no decoder for streams.
             Function<Subject, Call> stream = subject -> list(subject, 1000).header("Accept", "application/x-ndjson");

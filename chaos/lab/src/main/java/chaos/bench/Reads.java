@@ -31,11 +31,11 @@ final class Reads implements Benchmark {
             for (String route : Subject.READS) {
                 List<Double> before = lineup.kilobytesAllocated();
                 all.forEach(subject -> subject.directory().reset());
-                List<List<Wrk>> spells =
+                List<List<Wrk>> iterations =
                         lineup.measure(subject -> subject.service().get(route), 200);
                 all.forEach(Reads::requireCacheHits);
-                routes.add(spells);
-                allocated.add(lineup.kilobytesEach(before, spells));
+                routes.add(iterations);
+                allocated.add(lineup.kilobytesEach(before, iterations));
             }
             all.forEach(Subject::checkReads);
 
@@ -98,7 +98,7 @@ final class Reads implements Benchmark {
                 .toList();
     }
 
-    /** An entry can expire once in a spell, and every caller may then miss it together. */
+    /** An entry can expire once in an iteration, and every caller may then miss it together. */
     private static void requireCacheHits(Subject subject) {
         int misses = subject.directory().calls("GET /people/7");
         if (misses > Lineup.REPEATS * Wrk.CONNECTIONS) {
@@ -106,8 +106,8 @@ final class Reads implements Benchmark {
         }
     }
 
-    private static Spread cpu(List<Wrk> spells) {
-        return Spread.of(spells, Wrk::cpuMicros);
+    private static Spread cpu(List<Wrk> iterations) {
+        return Spread.of(iterations, Wrk::cpuMicros);
     }
 
     private static Answers atFixedRate(Subject subject, double rate) {

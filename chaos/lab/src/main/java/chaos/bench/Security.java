@@ -42,7 +42,7 @@ final class Security implements Benchmark {
                     keys,
                     "{\"sub\":\"demo\",\"aud\":\"us\",\"scope\":\"people:read\",\"iss\":\"" + keyServer.url() + "\"}");
             show.accept(
-                    "CPU microseconds per request with a remembered JWT",
+                    "CPU microseconds per request with a cached JWT",
                     Lineup.cpuOf(
                             cores,
                             List.of(Peer.PLAIN.with("Ballast", options), Peer.MVC.with(Peer.MVC.name(), options)),

@@ -7,8 +7,8 @@ import java.util.function.ToDoubleFunction;
 /** The median of some repeats, and half their range as a percentage of it. */
 record Spread(double median, double percent) {
 
-    static <T> Spread of(List<T> spells, ToDoubleFunction<T> figure) {
-        double[] sorted = spells.stream().mapToDouble(figure).sorted().toArray();
+    static <T> Spread of(List<T> iterations, ToDoubleFunction<T> figure) {
+        double[] sorted = iterations.stream().mapToDouble(figure).sorted().toArray();
         double median = sorted[sorted.length / 2];
         return new Spread(median, 50 * (sorted[sorted.length - 1] - sorted[0]) / median);
     }

@@ -19,13 +19,13 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** One peer, alone on its core, with a Redis and stand-ins of its own on the other. */
+/** One peer, alone on its core, with a Redis and stubs of its own on the other. */
 final class Subject extends Rig {
 
     static final List<String> READS = List.of("/v1/me", "/v1/people/7", "/v1/people/7/contacts");
 
-    private static final Duration SPELL = Duration.ofSeconds(2);
-    private static final Duration WARM_UP_SPELL = Duration.ofSeconds(1);
+    private static final Duration ITERATION = Duration.ofSeconds(2);
+    private static final Duration WARM_UP_ITERATION = Duration.ofSeconds(1);
     private static final Duration MAX_WARM_UP = Duration.ofMinutes(4);
 
     private final Client fewConnections = own(new Client(Wrk.CONNECTIONS));
@@ -76,9 +76,9 @@ final class Subject extends Rig {
                 throw new IllegalStateException(name() + " did not settle in " + MAX_WARM_UP);
             }
             double before = jstat("-compiler", "Time");
-            Duration spell = WARM_UP_SPELL.multipliedBy(calls.size() == 1 ? 2 : 1);
-            calls.forEach(call -> Wrk.load(service, call, connections, spell));
-            quiet = jstat("-compiler", "Time") - before < 0.04 * calls.size() * spell.toSeconds() ? quiet + 1 : 0;
+            Duration iteration = WARM_UP_ITERATION.multipliedBy(calls.size() == 1 ? 2 : 1);
+            calls.forEach(call -> Wrk.load(service, call, connections, iteration));
+            quiet = jstat("-compiler", "Time") - before < 0.04 * calls.size() * iteration.toSeconds() ? quiet + 1 : 0;
         }
         cores.pin(service);
         System.out.printf("    settled after %.0f s%n", Time.millisSince(start) / 1000);
@@ -88,12 +88,12 @@ final class Subject extends Rig {
     /** Checks a reply, then loads the route, and checks that every reply had a status of the same class. */
     Wrk measure(Call call, int status, int connections) {
         Answer answer = send(call);
-        Wrk spell = Wrk.load(service, call, connections, SPELL);
-        if (answer.status() != status || !spell.allAnswered(status < 400)) {
+        Wrk iteration = Wrk.load(service, call, connections, ITERATION);
+        if (answer.status() != status || !iteration.allAnswered(status < 400)) {
             throw new IllegalStateException("Wrong replies from %s. See %s%n%s%n%s"
-                    .formatted(name(), service.log().file(), answer, spell.output()));
+                    .formatted(name(), service.log().file(), answer, iteration.output()));
         }
-        return spell;
+        return iteration;
     }
 
     void checkReads() {

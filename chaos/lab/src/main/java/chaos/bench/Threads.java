@@ -29,11 +29,13 @@ final class Threads implements Benchmark {
                 .toList();
         try (Lineup lineup = new Lineup(
                 cores, peers, callers, subject -> List.of(subject.service().get(path)))) {
-            List<List<Wrk>> spells = lineup.measure(subject -> subject.service().get(path), 200);
+            List<List<Wrk>> iterations =
+                    lineup.measure(subject -> subject.service().get(path), 200);
             return lineup.table(
                     List.of("requests a second", "CPU microseconds each"),
                     at -> Stream.of(
-                            Spread.of(spells.get(at), Wrk::perSecond), Spread.of(spells.get(at), Wrk::cpuMicros)));
+                            Spread.of(iterations.get(at), Wrk::perSecond),
+                            Spread.of(iterations.get(at), Wrk::cpuMicros)));
         }
     }
 }

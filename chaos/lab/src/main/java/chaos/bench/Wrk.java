@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One spell of closed-loop load from wrk.
+ * One iteration of closed-loop load from wrk.
  *
  * @param cpuMicros the service's CPU time per request: user and system, all threads
  */

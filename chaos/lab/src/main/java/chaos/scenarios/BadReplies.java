@@ -18,7 +18,7 @@ final class BadReplies extends Scenario {
     protected Plan plan() {
         return story(UPSTREAMS, """
                         The upstream answers with an empty 500, a maintenance page, a redirect, half a body and 9 MB.
-                        Stock blames itself with a 500, or follows the redirect and serves somebody else's record. With
+                        Stock answers with its own 500, or follows the redirect and serves somebody else's record. With
                         the old onStatus advice, the empty 500 becomes a 200. Ballast answers 502 every time, and passes
                         404s on without opening its breaker.
                         """)

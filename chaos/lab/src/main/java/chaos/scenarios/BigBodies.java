@@ -29,7 +29,7 @@ final class BigBodies extends Scenario {
     @Override
     protected void play(Run run) {
         Instance app = run.startHot("/v1/me");
-        // Parsing all those bodies would make the stand-in the bottleneck.
+        // Parsing all those bodies would make the stub the bottleneck.
         run.directory().fault(Fault.reply(Reply.json(201, run.directory().person("1"))));
         run.watch("heap", "MB", () -> app.vitals().heapMb());
         run.watch("direct memory", "MB", () -> app.vitals().directMb());

@@ -15,7 +15,7 @@ final class DeadLoop extends Scenario {
     protected Plan plan() {
         return story(THREADS, """
                         A handler never returns, so one request thread is gone for good, with every connection that it
-                        serves. Stock probes stay green whenever they land on another thread, so the instance may never
+                        serves. Stock probes stay green whenever they run on another thread, so the instance may never
                         be replaced. Ballast fails both probes once any loop has been stuck for too long.
                         """)
                 .fixedBy(

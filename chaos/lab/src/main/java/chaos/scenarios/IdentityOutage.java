@@ -24,7 +24,7 @@ final class IdentityOutage extends Scenario {
                         server gets the same treatment.
                         """)
                 .fixedBy("Checks of one token share a call, and identity has a deadline and breaker like any upstream.")
-                .scaled("100 tokens are remembered here, not 10,000.", "ballast.security.max-tokens=100")
+                .scaled("100 tokens are cached here, not 10,000.", "ballast.security.max-tokens=100")
                 .ablate("ballast.upstreams.identity.timeout=1m");
     }
 
@@ -46,7 +46,7 @@ final class IdentityOutage extends Scenario {
         Answers madeUp = run.traffic("made-up tokens", 300, seconds(2), n -> me.token("made-up-" + n))
                 .await();
         run.promise("made-up tokens let in", madeUp::served, NONE);
-        run.promise("tokens remembered", () -> app.metrics().sum("ballast_tokens_remembered"), atMost(200));
+        run.promise("tokens cached", () -> app.metrics().sum("ballast_tokens_remembered"), atMost(200));
 
         run.mark("identity hangs");
         run.identity().fault(Fault.hang());

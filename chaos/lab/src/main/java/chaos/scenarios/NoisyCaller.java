@@ -18,7 +18,7 @@ final class NoisyCaller extends Scenario {
                         address. Stock puts them in one queue. Ballast gives each caller an equal share, so only the
                         noisy one is refused.
                         """)
-                .fixedBy("ballast.overload.shedding: callers take turns, with no settings.")
+                .fixedBy("ballast.overload.shedding: fair queueing between callers, with no settings.")
                 .ablate("ballast.overload.shedding=false");
     }
 

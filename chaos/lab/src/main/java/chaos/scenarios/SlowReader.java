@@ -24,7 +24,7 @@ final class SlowReader extends Scenario {
                         """)
                 .fixedBy("ballast.http.stream-silence ends a reply that has stopped moving, and its upstream call.")
                 .scaled(
-                        "The 30 s limit on silence is 3 s here. The one stand-in has 20 s to start all ten streams.",
+                        "The 30 s limit on silence is 3 s here. The one stub has 20 s to start all ten streams.",
                         "ballast.http.stream-silence=3s",
                         "ballast.upstreams.directory.timeout=20s",
                         "ballast.http.deadline=20s")

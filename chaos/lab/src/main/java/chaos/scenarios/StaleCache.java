@@ -17,7 +17,7 @@ final class StaleCache extends Scenario {
         return story(REDIS, """
                         A slow read races a write, on one instance and across two. With plain cache-aside, the read puts
                         the old value back after the eviction, and it is served until it expires. Then an entry is
-                        unreadable, and a write lands while Redis is away. Ballast serves the new value every time.
+                        unreadable, and a write completes while Redis is down. Ballast serves the new value every time.
                         """)
                 .fixedBy(
                         "A miss takes a lease that an eviction cancels, and a key that could not be evicted is bypassed.");

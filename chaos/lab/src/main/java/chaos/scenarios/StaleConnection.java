@@ -17,7 +17,7 @@ final class StaleConnection extends Scenario {
         return story(UPSTREAMS, """
                         The upstream resets any connection that is used a second time, as it looks when a NAT gateway
                         has forgotten an idle one. On stock the caller gets the error. Ballast tries a read again on
-                        another connection, and never repeats a write, which may have landed.
+                        another connection, and never repeats a write, which may have been applied.
                         """)
                 .fixedBy("ballast.upstreams.NAME.retries: reads are tried again, within a budget.")
                 .ablate("ballast.upstreams.directory.retries=0");

@@ -19,7 +19,7 @@ final class TokenFlood extends Scenario {
                         ones. Stock queues new callers behind them. Ballast gives each address an equal share of the
                         checks.
                         """)
-                .fixedBy("ballast.overload.shedding: addresses take turns at the identity service.")
+                .fixedBy("ballast.overload.shedding: token checks are queued fairly by client address.")
                 .ablate("ballast.overload.shedding=false");
     }
 

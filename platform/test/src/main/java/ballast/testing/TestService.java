@@ -39,8 +39,8 @@ import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
- * The service on real sockets, with a real Redis and the stand-ins of routes.yml, for one test class. Keep it in a
- * static field under {@code @RegisterExtension}. Requests carry the token {@code demo}. Redis and the stand-ins are
+ * The service on real sockets, with a real Redis and the stubs of routes.yml, for one test class. Keep it in a
+ * static field under {@code @RegisterExtension}. Requests carry the token {@code demo}. Redis and the stubs are
  * reset before each test. An open breaker stays open.
  */
 public class TestService implements BeforeAllCallback, BeforeEachCallback, AfterAllCallback, AutoCloseable {
@@ -206,7 +206,7 @@ public class TestService implements BeforeAllCallback, BeforeEachCallback, After
         return started(identity);
     }
 
-    /** An upstream's stand-in, to give it a fault or count its calls. */
+    /** An upstream's stub, to give it a fault or count its calls. */
     public Stub upstream(String name) {
         return started(upstreams).get(name);
     }

@@ -82,17 +82,17 @@ class AdmissionTest {
 
     @Test
     void fastRefusalsOfCallersDoNotShortenTheDelayOfFailures() {
-        FailureDelay hold = service.bean(FailureDelay.class);
-        hold.forget();
+        FailureDelay failureDelay = service.bean(FailureDelay.class);
+        failureDelay.forget();
         for (int n = 0; n < 200; n++) {
-            hold.learnFrom(ended(n % 2 == 0 ? 401 : 404));
+            failureDelay.learnFrom(ended(n % 2 == 0 ? 401 : 404));
         }
-        assertThat(delay(hold)).isGreaterThan(Duration.ofMillis(100));
+        assertThat(delay(failureDelay)).isGreaterThan(Duration.ofMillis(100));
 
         for (int n = 0; n < 200; n++) {
-            hold.learnFrom(ended(200));
+            failureDelay.learnFrom(ended(200));
         }
-        assertThat(delay(hold)).isLessThan(Duration.ofMillis(10));
+        assertThat(delay(failureDelay)).isLessThan(Duration.ofMillis(10));
     }
 
     private static RequestContext ended(int status) {
@@ -101,10 +101,10 @@ class AdmissionTest {
         return request;
     }
 
-    private static Duration delay(FailureDelay hold) {
+    private static Duration delay(FailureDelay failureDelay) {
         RequestContext request = ended(502);
         request.startDeadline(Duration.ofSeconds(5), false);
-        return hold.delayFor(new Problem(Cause.UPSTREAM_FAILED, ""), request);
+        return failureDelay.delayFor(new Problem(Cause.UPSTREAM_FAILED, ""), request);
     }
 
     private static void hold(Wire wire, int total) throws IOException {

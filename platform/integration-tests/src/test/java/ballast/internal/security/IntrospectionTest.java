@@ -93,7 +93,7 @@ class IntrospectionTest {
     }
 
     @Test
-    void anErrorThatBlamesTheTokenIsAVerdict() {
+    void anErrorThatNamesTheTokenIsARefusal() {
         service.identity().fault(Fault.reply(Reply.json(400, "{\"error\":\"invalid_token\"}")));
         assertRefused(service, "blamed", "inactive");
     }

@@ -127,7 +127,7 @@ class CallerFaultsTest {
     }
 
     @AfterEach
-    void theServiceBlamedItselfForNothing() {
+    void noServerErrorWasRecorded() {
         await().until(() -> service.metric("ballast.requests.active") == 0);
         root.detachAppender(warnings);
         assertThat(complaints.stream().distinct().limit(30)).isEmpty();

@@ -30,19 +30,19 @@ public final class Admission {
     private final int cap;
     private final AtomicInteger inFlight = new AtomicInteger();
     private final Map<Executor, LoopLimiter> limiters = new HashMap<>();
-    private final FailureDelay hold;
+    private final FailureDelay failureDelay;
     private final Refusals refusals;
     private final KnownCallers callers;
 
     Admission(
             Settings settings,
             RequestLoops loops,
-            FailureDelay hold,
+            FailureDelay failureDelay,
             Refusals refusals,
             ObjectProvider<KnownCallers> callers,
             MeterRegistry registry) {
         this.cap = settings.http().maxInFlight();
-        this.hold = hold;
+        this.failureDelay = failureDelay;
         this.refusals = refusals;
         this.callers = callers.getIfAvailable(() -> _ -> null);
         if (settings.overload().shedding()) {
@@ -89,7 +89,7 @@ public final class Admission {
         }
         request.resources().add(() -> {
             inFlight.decrementAndGet();
-            hold.learnFrom(request);
+            failureDelay.learnFrom(request);
         });
         return rest.get();
     }

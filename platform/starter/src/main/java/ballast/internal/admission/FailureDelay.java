@@ -16,26 +16,27 @@ import java.util.concurrent.Semaphore;
 public final class FailureDelay {
 
     // Overload refusals are not delayed: a shedding instance has many requests in flight, so it does not look idle.
-    private static final Set<Cause> HELD = EnumSet.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL);
+    private static final Set<Cause> DELAYED_CAUSES =
+            EnumSet.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL);
 
-    private final long longest;
+    private final long maxDelay;
     private final Semaphore permits;
     // Updates from different threads may overwrite each other, which only slows the estimate down.
     private volatile long medianSuccess;
 
     FailureDelay(Settings settings) {
-        longest = settings.overload().failureHold().toNanos();
+        maxDelay = settings.overload().failureHold().toNanos();
         // Delayed failures may use only a quarter of the in-flight limit, leaving the rest for requests that can
         // succeed.
         permits = new Semaphore(Math.ceilDiv(settings.http().maxInFlight(), 4));
-        medianSuccess = longest;
+        medianSuccess = maxDelay;
     }
 
     /** How long to wait before sending this failure. */
     public Duration delayFor(Problem problem, RequestContext request) {
         long nanos = Math.min(
                 medianSuccess - request.elapsedNanos(), request.timeLeft().toNanos());
-        if (nanos <= 0 || !HELD.contains(problem.reason()) || !permits.tryAcquire()) {
+        if (nanos <= 0 || !DELAYED_CAUSES.contains(problem.reason()) || !permits.tryAcquire()) {
             return Duration.ZERO;
         }
         request.resources().add(permits::release);
@@ -44,7 +45,7 @@ public final class FailureDelay {
 
     /** Resets the estimate, so that failures get the maximum delay until real requests have succeeded. */
     public void forget() {
-        medianSuccess = longest;
+        medianSuccess = maxDelay;
     }
 
     /** Estimates the median without storing samples, by moving a small step towards each success's latency. */
@@ -52,7 +53,7 @@ public final class FailureDelay {
         if (request.succeeded()) {
             long median = medianSuccess;
             long step = median / 16 + 1;
-            medianSuccess = Math.min(longest, request.elapsedNanos() > median ? median + step : median - step);
+            medianSuccess = Math.min(maxDelay, request.elapsedNanos() > median ? median + step : median - step);
         }
     }
 }

@@ -144,8 +144,8 @@ final class Suspects {
             if (failedRecords.size() < minimumCalls) {
                 failedRecords.add(call.record());
             }
-            remember(parts, part, now);
-            remember(callers, call.caller(), now);
+            trackLatest(parts, part, now);
+            trackLatest(callers, call.caller(), now);
         }
 
         void clear() {
@@ -185,7 +185,7 @@ final class Suspects {
             return count;
         }
 
-        private static void remember(SequencedMap<Object, Long> latest, Object key, long now) {
+        private static void trackLatest(SequencedMap<Object, Long> latest, Object key, long now) {
             latest.putLast(key, now);
             if (latest.size() > SEVERAL) {
                 latest.pollFirstEntry();

@@ -25,7 +25,7 @@ final class UriTags {
     private final Set<String> paths = ConcurrentHashMap.newKeySet();
     // Paths with the same first segment and depth may use at most a third of the tags.
     private final Map<String, Integer> families = new HashMap<>();
-    private final ConcurrentMap<String, String> remembered = new ConcurrentHashMap<>();
+    private final ConcurrentMap<String, String> tagCache = new ConcurrentHashMap<>();
 
     UriTags(int limit) {
         this.limit = limit;
@@ -35,7 +35,7 @@ final class UriTags {
         if (template == null) {
             return NONE;
         }
-        String tag = remembered.get(template);
+        String tag = tagCache.get(template);
         return tag != null ? tag : admit(template);
     }
 
@@ -56,7 +56,7 @@ final class UriTags {
         boolean familyHasRoom = tag.contains("{") || families.getOrDefault(family, 0) <= limit / 3;
         if (kind.size() < limit && familyHasRoom && kind.add(tag)) {
             families.merge(family, 1, Integer::sum);
-            remembered.put(template, tag);
+            tagCache.put(template, tag);
         }
         return kind.contains(tag) ? tag : OTHER;
     }

@@ -27,7 +27,7 @@ final class AdaptiveLimit implements Server {
     private static final double MIN_GRACE = 0.25;
     // The longest queueing delay with no sign of saturation. Enough to detect it on a route with a latency of up to 0.5
     // s.
-    private static final double MAX_HOLD = 1.25;
+    private static final double MAX_QUEUE_DELAY = 1.25;
     // A saturated route's baseline is checked after this many of its latencies, which costs about 2% of its throughput.
     private static final int LATENCIES_BETWEEN_PROBES = 20;
     // A higher load that the route sustains for this long becomes its usual load.
@@ -81,15 +81,17 @@ final class AdaptiveLimit implements Server {
     }
 
     /** How long requests may be queued before they are admitted anyway. Infinite if there is any sign of saturation. */
-    double maxHold(double now) {
+    double maxQueueDelay(double now) {
         if (isSaturated()
                 || probe != null
-                || now - probedAt < MAX_HOLD
+                || now - probedAt < MAX_QUEUE_DELAY
                 || (lastWindow.servedCount() > 0 && lastWindow.mean() - lastWindow.noise() > baseline.goal())) {
             return Double.POSITIVE_INFINITY;
         }
         // On a slow route saturation cannot be detected in time, so queueing would only add delay.
-        return !baseline.isKnown() ? MAX_HOLD / 2 : baseline.latency() < MAX_HOLD / 2.5 ? MAX_HOLD : 0;
+        return !baseline.isKnown()
+                ? MAX_QUEUE_DELAY / 2
+                : baseline.latency() < MAX_QUEUE_DELAY / 2.5 ? MAX_QUEUE_DELAY : 0;
     }
 
     void arrived() {
@@ -136,9 +138,9 @@ final class AdaptiveLimit implements Server {
         inFlight--;
         counted.remove(permit);
         // A caller that cancels early, while other requests are being served, is not a sign of overload.
-        boolean hasty = latency < baseline.tooSlow() && now - servedAt < MAX_WINDOW / 2;
+        boolean cancelledEarly = latency < baseline.tooSlow() && now - servedAt < MAX_WINDOW / 2;
         RouteLimiter.Result result =
-                reported == RouteLimiter.Result.ABANDONED && hasty ? RouteLimiter.Result.FAILED : reported;
+                reported == RouteLimiter.Result.ABANDONED && cancelledEarly ? RouteLimiter.Result.FAILED : reported;
         servedAt = result == RouteLimiter.Result.SERVED ? now : servedAt;
         givenUp |= result == RouteLimiter.Result.ABANDONED;
         if (probe != null) {

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
  */
 final class FairQueue<W extends Waiter> {
     // Only heavy callers' start tags matter, and those callers are always among the recent ones. About 100 kB.
-    private static final int MAX_REMEMBERED = 1024;
+    private static final int MAX_SAVED_TAGS = 1024;
     // How many requests of head start an idle caller gets over continuously busy ones.
     private static final int CREDIT = 8;
 
@@ -28,23 +28,23 @@ final class FairQueue<W extends Waiter> {
         final String caller;
         final long order = flowsOpened++;
         final SequencedSet<W> waiters = new LinkedHashSet<>();
-        long turn;
+        long startTag;
 
         Flow(String caller) {
             this.caller = caller;
-            long earliest = currentTurn - CREDIT;
-            turn = Math.max(earliest, requireNonNullElse(nextTurns.remove(caller), earliest));
+            long earliest = virtualTime - CREDIT;
+            startTag = Math.max(earliest, requireNonNullElse(savedTags.remove(caller), earliest));
         }
     }
 
     private final Map<String, Flow> flows = new HashMap<>();
     private final NavigableSet<Flow> toServe =
-            new TreeSet<>(Comparator.<Flow>comparingLong(flow -> flow.turn).thenComparingLong(flow -> flow.order));
+            new TreeSet<>(Comparator.<Flow>comparingLong(flow -> flow.startTag).thenComparingLong(flow -> flow.order));
     private final NavigableSet<Flow> toDrop =
-            new TreeSet<>(Comparator.<Flow>comparingLong(flow -> flow.turn + flow.waiters.size())
+            new TreeSet<>(Comparator.<Flow>comparingLong(flow -> flow.startTag + flow.waiters.size())
                     .thenComparingLong(flow -> -flow.order));
-    private final LinkedHashMap<String, Long> nextTurns = new LinkedHashMap<>();
-    private long currentTurn;
+    private final LinkedHashMap<String, Long> savedTags = new LinkedHashMap<>();
+    private long virtualTime;
     private long flowsOpened;
 
     void add(W waiter) {
@@ -59,10 +59,10 @@ final class FairQueue<W extends Waiter> {
     W serve(boolean newest) {
         Flow next = toServe.first();
         W waiter = newest ? next.waiters.getLast() : next.waiters.getFirst();
-        currentTurn = Math.max(currentTurn, next.turn);
+        virtualTime = Math.max(virtualTime, next.startTag);
         change(next, flow -> {
             flow.waiters.remove(waiter);
-            flow.turn++;
+            flow.startTag++;
         });
         return waiter;
     }
@@ -81,9 +81,9 @@ final class FairQueue<W extends Waiter> {
             return;
         }
         flows.remove(flow.caller);
-        nextTurns.put(flow.caller, flow.turn);
-        if (nextTurns.size() > MAX_REMEMBERED) {
-            nextTurns.pollFirstEntry();
+        savedTags.put(flow.caller, flow.startTag);
+        if (savedTags.size() > MAX_SAVED_TAGS) {
+            savedTags.pollFirstEntry();
         }
     }
 }

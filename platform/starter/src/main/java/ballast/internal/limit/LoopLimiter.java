@@ -23,8 +23,8 @@ public final class LoopLimiter {
     private final Executor afterSockets;
     private final long slice;
     private final Backlog<Ticket> backlog;
-    private boolean inTurn;
-    private long turnStart;
+    private boolean inSlice;
+    private long sliceStart;
     private long cost = LEAST_COST;
 
     private final Server loop = new Server() {
@@ -61,13 +61,13 @@ public final class LoopLimiter {
     /** Whether a request that has just been read may start at once. If not, it is to be {@linkplain #enqueue queued}. */
     public boolean hasTime() {
         long now = nanoTime.getAsLong();
-        if (!inTurn) {
-            inTurn = true;
-            turnStart = now;
+        if (!inSlice) {
+            inSlice = true;
+            sliceStart = now;
             cost = LEAST_COST;
-            afterSockets.execute(this::endTurn);
+            afterSockets.execute(this::endSlice);
         }
-        return backlog.next() == null && now - turnStart < slice;
+        return backlog.next() == null && now - sliceStart < slice;
     }
 
     /** Whether a request that cannot start now should be refused without being queued. */
@@ -85,7 +85,7 @@ public final class LoopLimiter {
         backlog.of(ticket.priority()).abandon(ticket, nanoTime.getAsLong());
     }
 
-    private void endTurn() {
+    private void endSlice() {
         long start = nanoTime.getAsLong();
         backlog.shed(start, loop);
         long now = start;
@@ -97,9 +97,9 @@ public final class LoopLimiter {
             backlog.of(next).keepAtLeast((int) (slice / cost));
             now += took;
         }
-        inTurn = backlog.next() != null;
-        if (inTurn) {
-            afterSockets.execute(this::endTurn);
+        inSlice = backlog.next() != null;
+        if (inSlice) {
+            afterSockets.execute(this::endSlice);
         }
     }
 }

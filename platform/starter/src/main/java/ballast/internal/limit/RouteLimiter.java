@@ -109,7 +109,7 @@ public final class RouteLimiter {
     private boolean mayAdmit(Priority priority, long now) {
         return limit.hasRoom(priority, seconds(now))
                 || (priority != Priority.SHEDDABLE
-                        && backlog.of(priority).longestWait(now) / 1e9 >= limit.maxHold(seconds(now)));
+                        && backlog.of(priority).longestWait(now) / 1e9 >= limit.maxQueueDelay(seconds(now)));
     }
 
     private void grant(Ticket ticket, long now) {

@@ -30,7 +30,7 @@ final class Slowdown {
     /** Whether to start a probe. Must be called for every window, since it keeps state. */
     boolean needsProbe(boolean slow, double latency, double throughput, int inFlight, boolean heldBack, double now) {
         // Steady throughput suggests a capacity limit. After a mere step in latency, it would be recovering.
-        boolean flatOut = Math.abs(throughput / lastThroughput - 1) < 0.35;
+        boolean steadyThroughput = Math.abs(throughput / lastThroughput - 1) < 0.35;
         lastThroughput = throughput;
         if (!slow) {
             patientUntil = Math.max(patientUntil, now + PATIENCE);
@@ -41,7 +41,7 @@ final class Slowdown {
         // The rise must exceed random variation, which is about the square root of the number in flight.
         boolean piledUp = heldBack || inFlight > leastInFlight + 3 + 4 * Math.sqrt(leastInFlight);
         double tolerated = patientUntil > now + PATIENCE ? TOLERATED_BACKLOG_ONCE_EXPLAINED : TOLERATED_BACKLOG;
-        boolean swamped = flatOut && inFlight > throughput * (baseline.latency() + tolerated);
+        boolean swamped = steadyThroughput && inFlight > throughput * (baseline.latency() + tolerated);
         return piledUp && (now > patientUntil || swamped || latency > baseline.latency() + TOLERATED_RISE);
     }
 

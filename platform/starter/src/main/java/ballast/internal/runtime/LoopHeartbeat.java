@@ -29,9 +29,9 @@ public final class LoopHeartbeat {
 
     /** Shows that the calling loop is working through a backlog, even though the ping is still queued. */
     public static void progress() {
-        LoopHeartbeat pulse = CURRENT.getIfExists();
-        if (pulse != null && pulse.waiting) {
-            pulse.progressAt = pulse.nanoTime.getAsLong();
+        LoopHeartbeat heartbeat = CURRENT.getIfExists();
+        if (heartbeat != null && heartbeat.waiting) {
+            heartbeat.progressAt = heartbeat.nanoTime.getAsLong();
         }
     }
 

@@ -36,7 +36,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
     public record Stall(String thread, Instant at, long millis, List<String> stack) {}
 
     private final ThreadSettings settings;
-    private final List<LoopHeartbeat> pulses = new ArrayList<>();
+    private final List<LoopHeartbeat> heartbeats = new ArrayList<>();
     private final Map<LoopHeartbeat, Long> lastLogged = new HashMap<>();
     private final Counter stalls;
     private final ScheduledExecutorService ticker = Background.thread("watchdog");
@@ -51,7 +51,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
                         .toArray(Duration[]::new))
                 .register(registry);
         loops.group()
-                .forEach(loop -> pulses.add(
+                .forEach(loop -> heartbeats.add(
                         new LoopHeartbeat(loop, System::nanoTime, nanos -> delays.record(nanos, NANOSECONDS))));
         // The timer records a stall only once it is over. This gauge shows one in progress.
         TimeGauge.builder(
@@ -67,7 +67,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
      */
     @Override
     public void afterSingletonsInstantiated() {
-        ticker.scheduleWithFixedDelay(() -> pulses.forEach(this::check), 0, TICK.toNanos(), NANOSECONDS);
+        ticker.scheduleWithFixedDelay(() -> heartbeats.forEach(this::check), 0, TICK.toNanos(), NANOSECONDS);
     }
 
     public boolean anyLoopStuck() {
@@ -84,20 +84,20 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
     }
 
     private Duration longest(Function<LoopHeartbeat, Duration> measure) {
-        return pulses.stream().map(measure).max(Duration::compareTo).orElseThrow();
+        return heartbeats.stream().map(measure).max(Duration::compareTo).orElseThrow();
     }
 
-    private void check(LoopHeartbeat pulse) {
-        pulse.ping();
-        Duration delay = pulse.delay();
-        Thread thread = pulse.thread();
+    private void check(LoopHeartbeat heartbeat) {
+        heartbeat.ping();
+        Duration delay = heartbeat.delay();
+        Thread thread = heartbeat.thread();
         if (thread == null || delay.compareTo(settings.stallWarning()) < 0) {
             return;
         }
         long now = System.nanoTime();
-        Long last = lastLogged.get(pulse);
+        Long last = lastLogged.get(heartbeat);
         if (last == null || now - last >= BETWEEN_STACKS.toNanos()) {
-            lastLogged.put(pulse, now);
+            lastLogged.put(heartbeat, now);
             stalls.increment();
             Throwable where = new Throwable("Where " + thread.getName() + " is now");
             where.setStackTrace(thread.getStackTrace());

@@ -45,7 +45,7 @@ final class ConnectionGuard extends ChannelDuplexHandler {
     private final HttpSettings settings;
     private final Channel channel;
     private final BareErrors errors;
-    private final LoopTimer alarm;
+    private final LoopTimer timer;
 
     private Phase phase = Phase.IDLE;
     private int unanswered;
@@ -56,7 +56,7 @@ final class ConnectionGuard extends ChannelDuplexHandler {
         this.settings = settings;
         this.channel = channel;
         this.errors = errors;
-        this.alarm = new LoopTimer(channel.eventLoop(), this::timedOut);
+        this.timer = new LoopTimer(channel.eventLoop(), this::timedOut);
     }
 
     static void install(Channel channel, HttpSettings settings, BareErrors errors) {
@@ -65,7 +65,7 @@ final class ConnectionGuard extends ChannelDuplexHandler {
                 .addBefore(NettyPipeline.HttpCodec, "ballast.firstByte", guard.new FirstByte())
                 .addAfter(NettyPipeline.HttpCodec, "ballast.guard", guard);
         guard.enter(Phase.IDLE, settings.idleTimeout());
-        channel.closeFuture().addListener(closed -> guard.alarm.dispose());
+        channel.closeFuture().addListener(closed -> guard.timer.dispose());
     }
 
     @Override
@@ -134,7 +134,7 @@ final class ConnectionGuard extends ChannelDuplexHandler {
         unanswered++;
         uploading = true;
         phase = Phase.SERVING;
-        alarm.pause();
+        timer.pause();
         requireWithinLimits(request);
         request.setUri(RequestTarget.escape(request.uri()));
         if (HttpVersion.HTTP_1_0.equals(request.protocolVersion())) {
@@ -187,13 +187,13 @@ final class ConnectionGuard extends ChannelDuplexHandler {
         if (brokenBody) {
             channel.close();
         } else if (phase == Phase.IDLE) {
-            alarm.setIn(settings.idleTimeout());
+            timer.setIn(settings.idleTimeout());
         }
     }
 
     private void enter(Phase next, Duration limit) {
         phase = next;
-        alarm.setIn(limit);
+        timer.setIn(limit);
     }
 
     private void timedOut() {

@@ -30,14 +30,14 @@ final class ProblemReplies implements WebFilter {
     private static final String RETRY_AFTER_SECONDS = "1";
 
     private final ProblemReporter reporter;
-    private final FailureDelay hold;
+    private final FailureDelay failureDelay;
     private final ErrorCors cors;
     private final OwnErrorHandlers own;
 
-    ProblemReplies(ProblemReporter reporter, FailureDelay hold, ErrorCors cors, OwnErrorHandlers own) {
+    ProblemReplies(ProblemReporter reporter, FailureDelay failureDelay, ErrorCors cors, OwnErrorHandlers own) {
         this.own = own;
         this.cors = cors;
-        this.hold = hold;
+        this.failureDelay = failureDelay;
         this.reporter = reporter;
     }
 
@@ -79,7 +79,7 @@ final class ProblemReplies implements WebFilter {
             response.getHeaders().putAll(cors.headersFor(http.getMethod(), http::getURI, http.getHeaders()));
         }
         Mono<DataBuffer> reply = Mono.just(DefaultDataBufferFactory.sharedInstance.wrap(body));
-        Duration delay = hold.delayFor(problem, request);
+        Duration delay = failureDelay.delayFor(problem, request);
         return response.writeWith(
                 delay.isZero() ? reply : reply.delayElement(delay, Schedulers.fromExecutorService(connection.loop())));
     }

@@ -34,17 +34,17 @@ public final class Streams {
     private static final Duration FIRST_HEARTBEAT = Duration.ofSeconds(1);
     private static final byte[] HEARTBEAT = ":\n\n".getBytes(UTF_8);
 
-    private final Semaphore places;
+    private final Semaphore permits;
     private final Duration firstHeartbeat;
     private final Duration heartbeat;
     private final Sinks.Empty<DataBuffer> closing = Sinks.empty();
 
     Streams(HttpSettings settings, MeterRegistry registry) {
-        places = new Semaphore(settings.maxStreams());
+        permits = new Semaphore(settings.maxStreams());
         heartbeat = settings.streamSilence().dividedBy(2);
         firstHeartbeat = Collections.min(
                 List.of(FIRST_HEARTBEAT, heartbeat, settings.deadline().dividedBy(2)));
-        Gauge.builder("ballast.streams.active", () -> settings.maxStreams() - places.availablePermits())
+        Gauge.builder("ballast.streams.active", () -> settings.maxStreams() - permits.availablePermits())
                 .register(registry);
     }
 
@@ -61,10 +61,10 @@ public final class Streams {
     }
 
     void admit(RequestContext request) {
-        if (!places.tryAcquire()) {
+        if (!permits.tryAcquire()) {
             throw new Problem(Cause.TOO_MANY_STREAMS, "Too many streams are open.");
         }
-        request.resources().add(places::release);
+        request.resources().add(permits::release);
         request.startStreaming();
     }
 

@@ -8,7 +8,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param shedding Whether to refuse requests once a request loop or a route keeps falling behind.
  * @param queueTarget How long admitted requests wait meanwhile. Keeps the bottleneck busy, and callers hardly notice.
- * @param failureHold The longest that a failure is held back to look as slow as a success. Covers most normal replies.
+ * @param failureHold The longest that a failure is delayed to look as slow as a success. Covers most normal replies.
  */
 public record OverloadSettings(
         @DefaultValue("true") boolean shedding,

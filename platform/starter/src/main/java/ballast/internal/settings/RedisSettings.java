@@ -16,7 +16,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param queue Unanswered commands per connection. Further reads go to the source.
  * @param replaceAfterTimeouts Time-outs with no reply between them that get a connection replaced. One counts each
  *     second, so a short pause replaces nothing.
- * @param maxPendingEvictions Failed evictions remembered per cache. Past that, the whole cache is bypassed for a TTL.
+ * @param maxPendingEvictions Failed evictions tracked per cache. Further keys are bypassed for a TTL, and not retried.
  */
 public record RedisSettings(
         @Nullable String url,

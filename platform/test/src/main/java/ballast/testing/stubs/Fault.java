@@ -9,7 +9,7 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
-/** How a stand-in answers. It runs on the stand-in's event loop, so it must not block. */
+/** How a stub answers. It runs on the stub's event loop, so it must not block. */
 @FunctionalInterface
 public interface Fault {
 

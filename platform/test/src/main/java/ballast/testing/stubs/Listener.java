@@ -9,7 +9,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Where a stand-in listens. Port 0 means any free port. */
+/** Where a stub listens. Port 0 means any free port. */
 public record Listener(String host, int port, @Nullable SslContext tls) {
 
     public static final Listener LOOPBACK = new Listener("127.0.0.1", 0, null);

@@ -19,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** An upstream that answers from sample replies. What is PUT to a path, a GET of that path returns. */
 final class RoutesStub extends Stub {
     // More than anyone writes by hand or in a test. Further paths are answered, but not stored.
-    private static final int MAX_REMEMBERED = 10_000;
+    private static final int MAX_STORED = 10_000;
 
     private static final Pattern NAME = Pattern.compile("\\{\\w+}");
 
@@ -41,9 +41,9 @@ final class RoutesStub extends Stub {
     Reply answer(HttpServerRequest request, String body) {
         String method = request.method().name();
         String path = request.fullPath();
-        String remembered = method.equals("GET") ? written.get(path) : null;
-        if (remembered != null) {
-            return Reply.json(200, remembered);
+        String stored = method.equals("GET") ? written.get(path) : null;
+        if (stored != null) {
+            return Reply.json(200, stored);
         }
         for (Sample sample : replies) {
             String text = sample.method().equals(method) && hasQuery(request, sample) ? fillIn(sample, path) : null;
@@ -90,7 +90,7 @@ final class RoutesStub extends Stub {
         int status = Objects.requireNonNullElse(sample.status(), 200);
         if (status < 300 && !sample.method().equals("GET")) {
             written.remove(path);
-            if (sample.method().equals("PUT") && !text.isEmpty() && written.size() < MAX_REMEMBERED) {
+            if (sample.method().equals("PUT") && !text.isEmpty() && written.size() < MAX_STORED) {
                 written.put(path, text);
             }
         }

@@ -27,7 +27,7 @@ public abstract class Stub implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final Listener listener;
-    private final LoopResources loop = LoopResources.create("stand-in", 1, true);
+    private final LoopResources loop = LoopResources.create("stub", 1, true);
     private final Map<String, Integer> calls = new ConcurrentHashMap<>();
     private final AtomicInteger inFlight = new AtomicInteger();
     private final AtomicInteger cancelled = new AtomicInteger();

@@ -1,4 +1,4 @@
-/** A real Redis and faultable stand-ins for the service's upstreams, shared by the tests and the chaos suite. */
+/** A real Redis and faultable stubs for the service's upstreams, shared by the tests and the chaos suite. */
 @NullMarked
 package ballast.testing.stubs;
 

@@ -49,7 +49,7 @@ class Security {
                 .build();
     }
 
-    /** Remembers tokens of either kind for as long as Ballast does. */
+    /** Caches tokens of either kind for as long as Ballast does. */
     @Bean
     AuthenticationManager tokens(ObjectProvider<JwtDecoder> decoder, Environment environment) {
         JwtDecoder jwt = decoder.getIfAvailable();

@@ -28,7 +28,7 @@ class Security {
                 .build();
     }
 
-    /** Remembers tokens for as long as Ballast does, so that neither build wins by calling identity less. */
+    /** Caches tokens for as long as Ballast does, so that neither build wins by calling identity less. */
     @Bean
     ReactiveOpaqueTokenIntrospector introspector(
             @Value("${IDENTITY_URL}") String url,
