@@ -19,7 +19,7 @@ import java.util.function.IntFunction;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 
-/** The team's service in one run: its routes, and the stand-ins for its upstreams. */
+/** The team's service in one run: its routes, and the stubs for its upstreams. */
 public final class Team {
     private final Run run;
     private final RoutesFile file = RoutesFile.load();
@@ -76,7 +76,7 @@ public final class Team {
         return file.finiteRoutes();
     }
 
-    /** Each of those in turn. */
+    /** Cycles through the routes. */
     public IntFunction<Call> mix(Endpoint api) {
         List<Call> calls = finiteRoutes().stream().map(api::call).toList();
         return index -> calls.get(index % calls.size());
@@ -102,7 +102,7 @@ public final class Team {
         return run.send(call);
     }
 
-    /** With its last dot. */
+    /** The team's package name, with a trailing dot. */
     public static String ownPackage() {
         try (JarFile jar = new JarFile(Build.SERVICE_JAR)) {
             return jar.getManifest().getMainAttributes().getValue("Start-Class").replaceAll("\\w+$", "");

@@ -7,10 +7,10 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What each layer costs: the upstream call with that one layer taken out. The fixture's profiles do the taking. */
+/** The cost of each layer, measured on the upstream call with that layer removed by one of the fixture's profiles. */
 final class Layers implements Benchmark {
 
-    // Most layers cost less than three spells can tell apart.
+    // Most layers cost too little to measure in three iterations.
     private static final int REPEATS = 11;
 
     @Override
@@ -27,13 +27,13 @@ final class Layers implements Benchmark {
         Function<Subject, Call> call = subject -> subject.reads().get(2);
         try (Lineup lineup = new Lineup(cores, peers, Wrk.CONNECTIONS, call.andThen(List::of))) {
             List<Double> before = lineup.kilobytesAllocated();
-            List<List<Wrk>> spells = lineup.measure(call, 200, REPEATS);
-            List<Double> allocated = lineup.kilobytesEach(before, spells);
+            List<List<Wrk>> iterations = lineup.measure(call, 200, REPEATS);
+            List<Double> allocated = lineup.kilobytesEach(before, iterations);
             show.accept(
                     "Per upstream call",
                     lineup.table(
                             List.of("CPU microseconds", "kB allocated"),
-                            at -> Stream.of(Spread.of(spells.get(at), Wrk::cpuMicros), allocated.get(at))));
+                            at -> Stream.of(Spread.of(iterations.get(at), Wrk::cpuMicros), allocated.get(at))));
         }
     }
 }

@@ -25,7 +25,8 @@ final class Lineup implements AutoCloseable {
             subjects.add(subject);
             subject.warmUp(warmUpCalls.apply(subject), connections);
         }
-        // While they waited, connections and tokens expired. Meeting that for the first time discards compiled code.
+        // Connections and tokens expired during the wait. Hitting those paths for the first time deoptimises compiled
+        // code.
         subjects.forEach(subject -> subject.warmUp(warmUpCalls.apply(subject), connections));
     }
 
@@ -34,7 +35,7 @@ final class Lineup implements AutoCloseable {
         this.connections = connections;
     }
 
-    /** The whole of a benchmark that compares some peers on one call. */
+    /** Runs a complete benchmark that compares the peers' CPU time on one call. */
     static Table cpuOf(Cores cores, List<Peer> peers, int connections, String heading, Function<Subject, Call> call) {
         try (Lineup lineup = new Lineup(cores, peers, connections, subject -> List.of(call.apply(subject)))) {
             return lineup.cpuTable(Map.of(heading, lineup.measure(call, 200)));
@@ -65,27 +66,27 @@ final class Lineup implements AutoCloseable {
     }
 
     List<List<Wrk>> measure(Function<Subject, Call> call, int status, int repeats) {
-        List<List<Wrk>> spells = Stream.<List<Wrk>>generate(ArrayList::new)
+        List<List<Wrk>> iterations = Stream.<List<Wrk>>generate(ArrayList::new)
                 .limit(subjects.size())
                 .toList();
         for (int repeat = 0; repeat < repeats; repeat++) {
             for (int at = 0; at < subjects.size(); at++) {
-                spells.get(at).add(subjects.get(at).measure(call.apply(subjects.get(at)), status, connections));
+                iterations.get(at).add(subjects.get(at).measure(call.apply(subjects.get(at)), status, connections));
             }
         }
-        return spells;
+        return iterations;
     }
 
     List<Double> kilobytesAllocated() {
         return subjects.stream().map(Subject::kilobytesAllocated).toList();
     }
 
-    /** What each subject has allocated since that reading, per request of its spells. */
-    List<Double> kilobytesEach(List<Double> before, List<List<Wrk>> spells) {
+    /** What each subject has allocated since that reading, per request of its iterations. */
+    List<Double> kilobytesEach(List<Double> before, List<List<Wrk>> iterations) {
         List<Double> after = kilobytesAllocated();
         return IntStream.range(0, subjects.size())
                 .mapToObj(at -> (after.get(at) - before.get(at))
-                        / spells.get(at).stream().mapToLong(Wrk::requests).sum())
+                        / iterations.get(at).stream().mapToLong(Wrk::requests).sum())
                 .toList();
     }
 

@@ -30,24 +30,24 @@ public final class Admission {
     private final int cap;
     private final AtomicInteger inFlight = new AtomicInteger();
     private final Map<Executor, LoopLimiter> limiters = new HashMap<>();
-    private final FailureDelay hold;
+    private final FailureDelay failureDelay;
     private final Refusals refusals;
     private final KnownCallers callers;
 
     Admission(
             Settings settings,
             RequestLoops loops,
-            FailureDelay hold,
+            FailureDelay failureDelay,
             Refusals refusals,
             ObjectProvider<KnownCallers> callers,
             MeterRegistry registry) {
         this.cap = settings.http().maxInFlight();
-        this.hold = hold;
+        this.failureDelay = failureDelay;
         this.refusals = refusals;
         this.callers = callers.getIfAvailable(() -> _ -> null);
         if (settings.overload().shedding()) {
             for (EventExecutor loop : loops.group()) {
-                // A task given to execute() by a task would run before the loop had been back to its sockets.
+                // With execute(), a task submitted by another task would run before the loop next polled its sockets.
                 Executor afterSockets = task -> loop.schedule(task, 0, NANOSECONDS);
                 limiters.put(
                         loop, new LoopLimiter(settings.overload().queueTarget(), cap, System::nanoTime, afterSockets));
@@ -58,7 +58,7 @@ public final class Admission {
 
     /** An admitted request holds a permit until it ends. */
     public Mono<Void> run(RequestContext request, HttpHeaders headers, EventExecutor loop, Supplier<Mono<Void>> rest) {
-        // Off its loop, as in a test with no server, a request takes none of the loop's time.
+        // Outside an event loop, as in a test with no server, the loop's limiter does not apply.
         LoopLimiter limiter = loop.inEventLoop() ? limiters.get(loop) : null;
         if (limiter == null || limiter.hasTime()) {
             return withinCap(request, headers, rest);
@@ -89,7 +89,7 @@ public final class Admission {
         }
         request.resources().add(() -> {
             inFlight.decrementAndGet();
-            hold.learnFrom(request);
+            failureDelay.learnFrom(request);
         });
         return rest.get();
     }

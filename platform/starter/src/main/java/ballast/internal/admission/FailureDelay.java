@@ -15,43 +15,45 @@ import java.util.concurrent.Semaphore;
  */
 public final class FailureDelay {
 
-    // Refusals for overload stay immediate: a shedding instance is full of work, so it does not look idle.
-    private static final Set<Cause> HELD = EnumSet.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL);
+    // Overload refusals are not delayed: a shedding instance has many requests in flight, so it does not look idle.
+    private static final Set<Cause> DELAYED_CAUSES =
+            EnumSet.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL);
 
-    private final long longest;
+    private final long maxDelay;
     private final Semaphore permits;
     // Updates from different threads may overwrite each other, which only slows the estimate down.
     private volatile long medianSuccess;
 
     FailureDelay(Settings settings) {
-        longest = settings.overload().failureHold().toNanos();
-        // Held failures must leave most of the permits in flight to requests that can succeed.
+        maxDelay = settings.overload().failureHold().toNanos();
+        // Delayed failures may use only a quarter of the in-flight limit, leaving the rest for requests that can
+        // succeed.
         permits = new Semaphore(Math.ceilDiv(settings.http().maxInFlight(), 4));
-        medianSuccess = longest;
+        medianSuccess = maxDelay;
     }
 
     /** How long to wait before sending this failure. */
     public Duration delayFor(Problem problem, RequestContext request) {
         long nanos = Math.min(
                 medianSuccess - request.elapsedNanos(), request.timeLeft().toNanos());
-        if (nanos <= 0 || !HELD.contains(problem.reason()) || !permits.tryAcquire()) {
+        if (nanos <= 0 || !DELAYED_CAUSES.contains(problem.reason()) || !permits.tryAcquire()) {
             return Duration.ZERO;
         }
         request.resources().add(permits::release);
         return Duration.ofNanos(nanos);
     }
 
-    /** An instance that has never served a real request holds its failures for the longest time. */
+    /** Resets the estimate, so that failures get the maximum delay until real requests have succeeded. */
     public void forget() {
-        medianSuccess = longest;
+        medianSuccess = maxDelay;
     }
 
-    /** A small step towards each success settles where half are slower, and needs no history. */
+    /** Estimates the median without storing samples, by moving a small step towards each success's latency. */
     void learnFrom(RequestContext request) {
         if (request.succeeded()) {
             long median = medianSuccess;
             long step = median / 16 + 1;
-            medianSuccess = Math.min(longest, request.elapsedNanos() > median ? median + step : median - step);
+            medianSuccess = Math.min(maxDelay, request.elapsedNanos() > median ? median + step : median - step);
         }
     }
 }

@@ -7,7 +7,7 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** How long work waits on one loop, found by queueing a ping behind it. */
+/** Measures one event loop's scheduling delay, by timing a no-op task (a ping) through its queue. */
 public final class LoopHeartbeat {
 
     private static final FastThreadLocal<LoopHeartbeat> CURRENT = new FastThreadLocal<>();
@@ -29,9 +29,9 @@ public final class LoopHeartbeat {
 
     /** Shows that the calling loop is working through a backlog, even though the ping is still queued. */
     public static void progress() {
-        LoopHeartbeat pulse = CURRENT.getIfExists();
-        if (pulse != null && pulse.waiting) {
-            pulse.progressAt = pulse.nanoTime.getAsLong();
+        LoopHeartbeat heartbeat = CURRENT.getIfExists();
+        if (heartbeat != null && heartbeat.waiting) {
+            heartbeat.progressAt = heartbeat.nanoTime.getAsLong();
         }
     }
 

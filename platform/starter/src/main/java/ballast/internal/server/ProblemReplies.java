@@ -23,21 +23,21 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Answers every failure with a problem. A reply that has already begun is aborted, so that it cannot pass for whole. */
+/** Answers every failure with a problem. A reply that has already begun is aborted, so that it cannot look complete. */
 final class ProblemReplies implements WebFilter {
 
     // Shedding and full pools clear within a second, and a longer wait helps nobody behind a balancer.
     private static final String RETRY_AFTER_SECONDS = "1";
 
     private final ProblemReporter reporter;
-    private final FailureDelay hold;
+    private final FailureDelay failureDelay;
     private final ErrorCors cors;
     private final OwnErrorHandlers own;
 
-    ProblemReplies(ProblemReporter reporter, FailureDelay hold, ErrorCors cors, OwnErrorHandlers own) {
+    ProblemReplies(ProblemReporter reporter, FailureDelay failureDelay, ErrorCors cors, OwnErrorHandlers own) {
         this.own = own;
         this.cors = cors;
-        this.hold = hold;
+        this.failureDelay = failureDelay;
         this.reporter = reporter;
     }
 
@@ -79,13 +79,13 @@ final class ProblemReplies implements WebFilter {
             response.getHeaders().putAll(cors.headersFor(http.getMethod(), http::getURI, http.getHeaders()));
         }
         Mono<DataBuffer> reply = Mono.just(DefaultDataBufferFactory.sharedInstance.wrap(body));
-        Duration delay = hold.delayFor(problem, request);
+        Duration delay = failureDelay.delayFor(problem, request);
         return response.writeWith(
                 delay.isZero() ? reply : reply.delayElement(delay, Schedulers.fromExecutorService(connection.loop())));
     }
 
     private static void describe(HttpHeaders headers, Problem problem, Throwable error, int length) {
-        // What the handler set for its success must not let a cache keep the failure.
+        // Clears the headers that the handler set for a success, so that no HTTP cache stores the error.
         headers.clearContentHeaders();
         List.of(HttpHeaders.ETAG, HttpHeaders.LAST_MODIFIED, HttpHeaders.EXPIRES)
                 .forEach(headers::remove);

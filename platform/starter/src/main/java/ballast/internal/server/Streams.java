@@ -25,7 +25,7 @@ import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
-/** Replies that go out piece by piece. They have a cap of their own, since each can outlive any deadline. */
+/** Streamed replies. They have their own concurrency limit, since each can outlive any deadline. */
 public final class Streams {
 
     // A JSON array up to this size goes out whole, so a failure part-way still gets its own status.
@@ -34,17 +34,17 @@ public final class Streams {
     private static final Duration FIRST_HEARTBEAT = Duration.ofSeconds(1);
     private static final byte[] HEARTBEAT = ":\n\n".getBytes(UTF_8);
 
-    private final Semaphore places;
+    private final Semaphore permits;
     private final Duration firstHeartbeat;
     private final Duration heartbeat;
     private final Sinks.Empty<DataBuffer> closing = Sinks.empty();
 
     Streams(HttpSettings settings, MeterRegistry registry) {
-        places = new Semaphore(settings.maxStreams());
+        permits = new Semaphore(settings.maxStreams());
         heartbeat = settings.streamSilence().dividedBy(2);
         firstHeartbeat = Collections.min(
                 List.of(FIRST_HEARTBEAT, heartbeat, settings.deadline().dividedBy(2)));
-        Gauge.builder("ballast.streams.active", () -> settings.maxStreams() - places.availablePermits())
+        Gauge.builder("ballast.streams.active", () -> settings.maxStreams() - permits.availablePermits())
                 .register(registry);
     }
 
@@ -53,7 +53,7 @@ public final class Streams {
         closing.tryEmitError(new Problem(Cause.SHUTTING_DOWN, "This instance is shutting down."));
     }
 
-    /** Only the last batch of JSON is short. If it is the first too, the reply is no stream. */
+    /** Only the last batch of JSON is short. If the first is short, it is the whole reply and need not be streamed. */
     static boolean isWhole(@Nullable DataBuffer first, @Nullable MediaType type) {
         return first != null
                 && first.readableByteCount() < JSON_BATCH_BYTES
@@ -61,10 +61,10 @@ public final class Streams {
     }
 
     void admit(RequestContext request) {
-        if (!places.tryAcquire()) {
+        if (!permits.tryAcquire()) {
             throw new Problem(Cause.TOO_MANY_STREAMS, "Too many streams are open.");
         }
-        request.resources().add(places::release);
+        request.resources().add(permits::release);
         request.startStreaming();
     }
 
