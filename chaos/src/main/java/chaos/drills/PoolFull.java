@@ -10,7 +10,7 @@ final class PoolFull extends Drill {
     protected Plan plan() {
         return drill(THREADS, "Blocking calls arrive faster than their pool can run them.")
                 .scaled(
-                        "The pool has 4 threads and 2 places here, not 200 and 500.",
+                        "The pool has 4 threads and 2 queue slots here, not 200 and 500.",
                         "ballast.threads.blocking-threads=4",
                         "ballast.threads.blocking-queue=2");
     }

@@ -64,7 +64,7 @@ public final class WarmUp implements ApplicationRunner {
     private final RequestLoops loops;
     private final UpstreamClients upstreams;
     private final @Nullable WarmUpSecurity security;
-    private final FailureDelay hold;
+    private final FailureDelay failureDelay;
     private final MeterRegistry registry;
 
     WarmUp(
@@ -75,7 +75,7 @@ public final class WarmUp implements ApplicationRunner {
             RequestLoops loops,
             UpstreamClients upstreams,
             ObjectProvider<WarmUpSecurity> security,
-            FailureDelay hold,
+            FailureDelay failureDelay,
             MeterRegistry registry) {
         this.limit = settings.lifecycle().warmUp();
         this.application = application;
@@ -84,7 +84,7 @@ public final class WarmUp implements ApplicationRunner {
         this.loops = loops;
         this.upstreams = upstreams;
         this.security = security.getIfAvailable();
-        this.hold = hold;
+        this.failureDelay = failureDelay;
         this.registry = registry;
     }
 
@@ -113,7 +113,7 @@ public final class WarmUp implements ApplicationRunner {
             log.warn("Starting without a full warm-up: {}", e.toString());
         } finally {
             temporary.dispose();
-            hold.forget();
+            failureDelay.forget();
             registry.getMeters().stream()
                     .filter(meter ->
                             meter.getId().getTags().stream().map(Tag::getValue).anyMatch(value -> value.contains(NAME)))

@@ -4,12 +4,14 @@ import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
 import ballast.internal.core.Traces;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
+import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import org.springframework.core.io.buffer.PooledDataBuffer;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -27,6 +29,10 @@ final class GuardedReply extends ServerHttpResponseDecorator {
 
     // A larger reply is written in slices, so that a slow reader who makes progress does not hit the idle time-out.
     private static final int SLICE_BYTES = 256 * 1024;
+
+    // Spring's WebSocket session works only with Netty's kind of buffer.
+    private static final DataBufferFactory NETTY_ON_HEAP =
+            new NettyDataBufferFactory(new UnpooledByteBufAllocator(false, true));
 
     private final boolean head;
     private final boolean get;
@@ -49,7 +55,8 @@ final class GuardedReply extends ServerHttpResponseDecorator {
         super(exchange.getResponse());
         this.head = HttpMethod.HEAD.equals(exchange.getRequest().getMethod());
         this.get = HttpMethod.GET.equals(exchange.getRequest().getMethod());
-        this.upgrade = "websocket".equalsIgnoreCase(exchange.getRequest().getHeaders().getUpgrade());
+        this.upgrade =
+                "websocket".equalsIgnoreCase(exchange.getRequest().getHeaders().getUpgrade());
         this.connection = connection;
         this.request = request;
         this.clock = clock;
@@ -60,8 +67,7 @@ final class GuardedReply extends ServerHttpResponseDecorator {
     /** Heap buffers need no release, so a reply that is cancelled half-way cannot leak. */
     @Override
     public DataBufferFactory bufferFactory() {
-        // Spring's WebSocket session works only with Netty's.
-        return upgrade ? super.bufferFactory() : DefaultDataBufferFactory.sharedInstance;
+        return upgrade ? NETTY_ON_HEAP : DefaultDataBufferFactory.sharedInstance;
     }
 
     @Override
