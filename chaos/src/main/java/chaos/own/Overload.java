@@ -12,7 +12,6 @@ import chaos.rig.Instance;
 import chaos.traffic.Answers;
 import chaos.traffic.Call;
 import chaos.traffic.Traffic;
-import java.time.Duration;
 
 final class Overload extends Scenario {
     /** What the harness can send beside the service on two cores. */
@@ -37,13 +36,12 @@ final class Overload extends Scenario {
             double capacity = Math.min(run.capacity(call, 6), MOST_PER_SECOND);
             run.traffic("callers", capacity / 2, seconds(2), call).await();
 
-            // Skips the first 3 s, which the limiter needs to tell overload from a burst.
-            Duration measuredFrom = run.mark(route.toString()).plusSeconds(3);
+            run.mark(route.toString());
             Traffic probes = run.probes(app, seconds(6));
             Answers steady = run.traffic("callers", Math.min(3 * capacity, MOST_PER_SECOND), seconds(6), call)
-                    .await()
-                    .after(measuredFrom);
-            run.expect(route + ": goodput in percent of capacity", 100 * steady.served() / (3 * capacity), atLeast(70));
+                    .await();
+            // Under the catalogue's 90, since the cost of refusing is not taken off.
+            run.expect(route + ": goodput in percent of capacity", 100 * steady.served() / (6 * capacity), atLeast(80));
             run.expect(route + ": neither served nor refused", steady.failed() - steady.withStatus(503), NONE);
             run.expect(route + ": failed probes", probes.await().failed(), NONE);
             run.note(
