@@ -45,7 +45,7 @@ final class BigBodies extends Scenario {
                 app.log().lines("OutOf", "MemoryError").size(),
                 NONE);
         run.note("uploads", uploads);
-        run.promise("uploads served", uploads::served, atLeast(10));
+        run.promise("uploads served", uploads::served, atLeast(20));
         run.promise("status of one more", () -> run.send(upload).status(), exactly(201));
     }
 }
