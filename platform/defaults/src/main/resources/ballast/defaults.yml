@@ -6,7 +6,7 @@ ballast:
     trusted-hops: 1
     balancer-idle-timeout: 60s
   # Whatever security chains a team adds, the scraper and ops/diagnose carry no token.
-  management.public-endpoints: health,info,prometheus,diagnosis
+  management.public-endpoints: info,prometheus,diagnosis
   security:
     client-id: ${IDENTITY_CLIENT_ID}
     client-secret: ${IDENTITY_CLIENT_SECRET}

@@ -42,7 +42,6 @@ import reactor.netty.resources.LoopResources;
 public final class BallastManagementContextConfiguration {
     // Longer than a scrape interval, so that Prometheus keeps its connection.
     private static final Duration IDLE = Duration.ofSeconds(90);
-    private static final String SECURITY_FILTER = "org.springframework.security.web.server.WebFilterChainProxy";
 
     @Bean
     OwnLoops ballastManagementLoop() {
@@ -72,8 +71,12 @@ public final class BallastManagementContextConfiguration {
         return new ManagementRequests(
                 endpoints,
                 settings.management(),
-                filters.orderedStream(type -> type.getName().equals(SECURITY_FILTER))
+                filters.orderedStream(BallastManagementContextConfiguration::isTheApplications)
                         .toList());
+    }
+
+    private static boolean isTheApplications(Class<?> filter) {
+        return !filter.getName().startsWith("ballast.internal.");
     }
 
     /** Boot's handler has no customizer, so this builds it again. */

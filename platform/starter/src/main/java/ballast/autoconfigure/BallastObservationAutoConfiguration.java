@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.binder.netty4.NettyAllocatorMetrics;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import io.netty.util.internal.PlatformDependent;
@@ -59,6 +60,11 @@ public final class BallastObservationAutoConfiguration {
                 .setRemoteParentSampled(
                         new RationedSampler(byChance, settings.telemetry().forcedTracesPerSecond(), System::nanoTime))
                 .build();
+    }
+
+    @Bean
+    static MeterFilter ballastClientBuckets() {
+        return HttpTelemetry.bucketsForAllClients();
     }
 
     /** Netty's pooled buffers are invisible to the JVM's own buffer metrics. */

@@ -50,7 +50,6 @@ public final class BallastServerAutoConfiguration {
         return factory -> factory.addServerCustomizers(limits::apply);
     }
 
-    /** Unordered, so it runs after Boot's configurer, whose executor of virtual threads has no bound. */
     @Bean
     BlockingHandlers ballastBlockingHandlers(Environment environment) {
         return new BlockingHandlers(Threading.VIRTUAL.isActive(environment));

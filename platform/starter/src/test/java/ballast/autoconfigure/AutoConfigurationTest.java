@@ -12,6 +12,9 @@ import ballast.internal.runtime.OwnLoops;
 import ballast.internal.runtime.RequestLoops;
 import ballast.internal.server.RequestPath;
 import ballast.internal.server.SecurityCors;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.ProxyFactory;
@@ -26,8 +29,13 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
 import org.springframework.boot.webflux.autoconfigure.WebFluxAutoConfiguration;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.test.web.reactive.server.WebTestClient;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.config.BlockingExecutionConfigurer;
+import org.springframework.web.reactive.config.WebFluxConfigurer;
 import org.springframework.web.server.WebExceptionHandler;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -172,6 +180,48 @@ class AutoConfigurationTest {
                     _ -> assertThat(Mono.fromCallable(() -> 1).subscribeOn(held).block())
                             .isOne());
         });
+    }
+
+    @Test
+    void springDatasSentinelIsNoObstacleUntilACacheIsMade() {
+        runner.withPropertyValues("spring.data.redis.sentinel.nodes=a:26379")
+                .run(context -> assertThatThrownBy(
+                                () -> context.getBean(Caches.class).create("a", 1, String.class))
+                        .hasMessageContaining("sentinel"));
+    }
+
+    @RestController
+    static class OwnExecutor implements WebFluxConfigurer {
+        @Override
+        public void configureBlockingExecution(BlockingExecutionConfigurer blocking) {
+            blocking.setExecutor(new SimpleAsyncTaskExecutor("own-"));
+        }
+
+        @GetMapping("/thread")
+        String thread() {
+            return Thread.currentThread().getName();
+        }
+    }
+
+    @Test
+    void blockingControllersStayOnAnApplicationsOwnExecutor() {
+        runner.withBean(OwnExecutor.class)
+                .run(context -> WebTestClient.bindToApplicationContext(context)
+                        .build()
+                        .get()
+                        .uri("/thread")
+                        .exchange()
+                        .expectBody(String.class)
+                        .value(name -> assertThat(name).startsWith("own-")));
+    }
+
+    @Test
+    void bootsClientsAndBallastsShareTheirTimersName() {
+        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        runner.run(context -> registry.config().meterFilter(context.getBean(MeterFilter.class)));
+        registry.timer("http.client.requests", "uri", "/boots");
+
+        assertThat(registry.scrape()).contains("http_client_requests_seconds_bucket{uri=\"/boots\",le=\"0.25\"}");
     }
 
     private static <T> T unusable(Class<T> type) {

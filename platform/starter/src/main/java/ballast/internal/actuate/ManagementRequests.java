@@ -13,14 +13,15 @@ import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
+import org.springframework.web.server.WebHandler;
 import org.springframework.web.server.handler.DefaultWebFilterChain;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * The management port's only filter. The application's filters are left out, since any of them may wait for a request
- * loop or the blocking pool. Spring Security still decides on every endpoint that is not public.
+ * Gives each request on the management port threads that the API cannot use up. The application's filters guard its
+ * endpoints as in plain Boot, except the probes and the public ones, since any filter may wait for a request loop.
  */
 public final class ManagementRequests implements WebFilter, AutoCloseable {
 
@@ -36,10 +37,10 @@ public final class ManagementRequests implements WebFilter, AutoCloseable {
             Schedulers.newBoundedElastic(ENDPOINT_THREADS, MAX_WAITING, "endpoints", IDLE_SECONDS, true);
     private final Set<String> publicPaths;
     private final Set<String> metricsPaths;
-    private final List<WebFilter> security;
+    private final List<WebFilter> filters;
 
-    public ManagementRequests(PathMappedEndpoints endpoints, ManagementSettings settings, List<WebFilter> security) {
-        this.security = security;
+    public ManagementRequests(PathMappedEndpoints endpoints, ManagementSettings settings, List<WebFilter> filters) {
+        this.filters = filters;
         metricsPaths =
                 paths(endpoints, List.of("prometheus", "diagnosis", "info")).collect(Collectors.toSet());
         Stream<String> probes = paths(endpoints, List.of("health"))
@@ -60,10 +61,11 @@ public final class ManagementRequests implements WebFilter, AutoCloseable {
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         exchange.getAttributes().put(ManagementRequests.class.getName(), true);
         String path = exchange.getRequest().getPath().pathWithinApplication().value();
-        WebFilterChain guarded =
-                publicPaths.contains(path) ? chain : new DefaultWebFilterChain(chain::filter, security);
-        return BlockingPool.divert(
-                Mono.defer(() -> guarded.filter(exchange)), metricsPaths.contains(path) ? metricsPool : endpointPool);
+        Scheduler pool = metricsPaths.contains(path) ? metricsPool : endpointPool;
+        WebHandler endpoint = allowed -> BlockingPool.divert(Mono.defer(() -> chain.filter(allowed)), pool);
+        return publicPaths.contains(path)
+                ? endpoint.handle(exchange)
+                : BlockingPool.divert(new DefaultWebFilterChain(endpoint, filters).filter(exchange), pool);
     }
 
     @Override

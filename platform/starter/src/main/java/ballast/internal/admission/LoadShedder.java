@@ -11,6 +11,8 @@ import ballast.internal.limit.RouteLimiter;
 import ballast.internal.runtime.RequestLoops;
 import ballast.internal.settings.Settings;
 import io.netty.channel.EventLoop;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -62,7 +64,7 @@ public final class LoadShedder {
         }
         return Mono.defer(() -> {
             Ticket ticket = new Ticket(priority, caller);
-            return ticket.enter(() -> call)
+            return ticket.enter(() -> call, Mono::error)
                     .doOnSuccess(_ -> ticket.leave(RouteLimiter.Result.SERVED, Long.MAX_VALUE))
                     .doOnError(error -> ticket.leave(
                             answer.isInstance(error) ? RouteLimiter.Result.SERVED : resultOf(error), Long.MAX_VALUE))
@@ -81,7 +83,8 @@ public final class LoadShedder {
                     System.nanoTime() - request.handlingSince());
         });
         try {
-            return ticket.enter(handler);
+            // Not as an error, which a catch-all @ExceptionHandler would turn into a 500.
+            return ticket.enter(handler, refused -> Mono.fromRunnable(() -> request.failedWith(refused)));
         } finally {
             // Registered last, since it runs immediately if the request has already ended.
             request.resources()
@@ -103,7 +106,7 @@ public final class LoadShedder {
         private final Priority priority;
         private final String caller;
         private final EventLoop loop = shared.loops.nearest();
-        private final Sinks.Empty<Void> admitted = Sinks.unsafe().empty();
+        private final Sinks.One<Optional<Problem>> verdict = Sinks.unsafe().one();
         private volatile boolean left;
 
         Ticket(Priority priority, String caller) {
@@ -111,10 +114,11 @@ public final class LoadShedder {
             this.caller = caller;
         }
 
-        <T> Mono<T> enter(Supplier<Mono<T>> work) {
+        <T> Mono<T> enter(Supplier<Mono<T>> work, Function<Problem, Mono<T>> ifRefused) {
             return limiter.enter(this)
                     ? work.get()
-                    : Traces.carry(admitted.asMono()).then(Mono.defer(work));
+                    : Traces.carry(verdict.asMono())
+                            .flatMap(refused -> refused.map(ifRefused).orElseGet(work));
         }
 
         void leave(RouteLimiter.Result result, long maxLatency) {
@@ -137,12 +141,12 @@ public final class LoadShedder {
         /** As a task, so that the request runs on its own loop and outside the limiter's lock. */
         @Override
         protected void admit() {
-            loop.execute(admitted::tryEmitEmpty);
+            loop.execute(() -> verdict.tryEmitValue(Optional.empty()));
         }
 
         @Override
         public void refuse() {
-            loop.execute(() -> admitted.tryEmitError(shared.refusals.refuse(priority, caller, refusal)));
+            loop.execute(() -> verdict.tryEmitValue(Optional.of(shared.refusals.refuse(priority, caller, refusal))));
         }
     }
 }

@@ -45,19 +45,20 @@ public final class RedisCaches implements Caches, AutoCloseable {
             SslBundles bundles,
             ObjectProvider<JsonMapper> json,
             MeterRegistry registry) {
-        this.settings = SpringRedisSettings.fillIn(all.redis(), environment);
+        this.settings = all.redis();
         this.service = environment.getProperty("spring.application.name", "application");
         this.loadLimit = longestDeadline(all.http());
         this.loops = loops;
         this.json = json.getIfUnique(JsonMapper::shared);
         this.registry = registry;
         pool = SingletonSupplier.of(() -> {
-            URI url = required.url("ballast.redis.url", settings.url(), "redis");
-            if (settings.sslBundle() != null && url.getScheme().equals("redis")) {
+            RedisSettings server = SpringRedisSettings.fillIn(settings, environment);
+            URI url = required.url("ballast.redis.url", server.url(), "redis");
+            if (server.sslBundle() != null && url.getScheme().equals("redis")) {
                 throw new BadSetting("ballast.redis.ssl-bundle is set, so REDIS_URL must start with rediss://.");
             }
             return new RedisPool(
-                    new RedisConnector(url, settings, loops, resolvers, bundles),
+                    new RedisConnector(url, server, loops, resolvers, bundles),
                     settings,
                     loops,
                     service + ":probe",

@@ -126,6 +126,7 @@ public final class WarmUp implements ApplicationRunner {
         return WebHttpHandlerBuilder.applicationContext(application)
                 .filters(filters -> filters.removeIf(filter ->
                         !(filter instanceof RequestPath || (security != null && security.isSecurityFilter(filter)))))
+                .filter(WarmUpRoute::refuseSome)
                 .observationRegistry(ObservationRegistry.NOOP)
                 .build();
     }

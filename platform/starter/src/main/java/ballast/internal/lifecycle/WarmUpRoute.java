@@ -27,6 +27,7 @@ import org.springframework.web.reactive.function.client.support.WebClientAdapter
 import org.springframework.web.reactive.result.method.RequestMappingInfo;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilterChain;
 import org.springframework.web.service.annotation.GetExchange;
 import org.springframework.web.service.annotation.PostExchange;
 import org.springframework.web.service.invoker.HttpServiceProxyFactory;
@@ -83,13 +84,17 @@ final class WarmUpRoute {
         };
     }
 
-    Mono<List<Item>> read(
-            @PathVariable @Pattern(regexp = "\\w+") String id, @Nullable Principal caller, ServerWebExchange exchange) {
-        if (id.startsWith(REFUSED)) {
-            exchange.getAttributes().put(RequestPath.UNREPORTED, true);
-            exchange.getResponse().getHeaders().setConnection("close");
-            return Mono.error(new Problem(Cause.OVERLOADED, "This is the warm-up."));
+    /** As a filter, so that the application's exception handlers never hear of it. */
+    static Mono<Void> refuseSome(ServerWebExchange exchange, WebFilterChain chain) {
+        if (!exchange.getRequest().getPath().value().contains(REFUSED)) {
+            return chain.filter(exchange);
         }
+        exchange.getAttributes().put(RequestPath.UNREPORTED, true);
+        exchange.getResponse().getHeaders().setConnection("close");
+        return Mono.error(new Problem(Cause.OVERLOADED, "This is the warm-up."));
+    }
+
+    Mono<List<Item>> read(@PathVariable @Pattern(regexp = "\\w+") String id, @Nullable Principal caller) {
         return Mono.just(Collections.nCopies(5, new Item(id, caller == null ? "nobody" : caller.getName(), 1)));
     }
 

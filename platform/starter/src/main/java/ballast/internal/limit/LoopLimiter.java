@@ -86,6 +86,18 @@ public final class LoopLimiter {
     }
 
     private void endSlice() {
+        try {
+            serveForOneSlice();
+        } finally {
+            // Reactor lets an Error of a request's through, and that must not stop the queue for good.
+            inSlice = backlog.next() != null;
+            if (inSlice) {
+                afterSockets.execute(this::endSlice);
+            }
+        }
+    }
+
+    private void serveForOneSlice() {
         long start = nanoTime.getAsLong();
         backlog.shed(start, loop);
         long now = start;
@@ -96,10 +108,6 @@ public final class LoopLimiter {
             cost += (Math.clamp(took, LEAST_COST, 4 * cost) - cost) / 16;
             backlog.of(next).keepAtLeast((int) (slice / cost));
             now += took;
-        }
-        inSlice = backlog.next() != null;
-        if (inSlice) {
-            afterSockets.execute(this::endSlice);
         }
     }
 }

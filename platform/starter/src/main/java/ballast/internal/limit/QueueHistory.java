@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The last second of a queue that has not been empty. Times are in nanoseconds. */
 final class QueueHistory {
@@ -66,8 +67,11 @@ final class QueueHistory {
         return last.backlog() - since.backlog() > shareOfServed * (last.served() - since.served());
     }
 
-    /** Whether the JVM or the loop paused, in which case a long wait is not a sign of overload. */
+    /** Whether the JVM or the loop paused once, in which case a long wait is not a sign of overload. */
     boolean spansPause() {
-        return samples.getLast().at() - samples.getFirst().at() > samples.size() * INTERVAL + SPAN / 2;
+        return IntStream.range(1, samples.size())
+                        .filter(n -> samples.get(n).at() - samples.get(n - 1).at() > SPAN / 2)
+                        .count()
+                == 1;
     }
 }

@@ -108,8 +108,7 @@ public final class RouteLimiter {
     /** With no sign of saturation, a burst is queued only for as long as it would take to detect saturation. */
     private boolean mayAdmit(Priority priority, long now) {
         return limit.hasRoom(priority, seconds(now))
-                || (priority != Priority.SHEDDABLE
-                        && backlog.of(priority).longestWait(now) / 1e9 >= limit.maxQueueDelay(seconds(now)));
+                || backlog.of(priority).longestWait(now) / 1e9 >= limit.maxQueueDelay(seconds(now));
     }
 
     private void grant(Ticket ticket, long now) {

@@ -4,10 +4,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import ballast.internal.core.Problem;
 import ballast.internal.core.Traces;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.http.Outcome;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
@@ -23,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -57,6 +61,20 @@ public final class HttpTelemetry {
         this.tracer = tracer;
         this.propagator = propagators.getTextMapPropagator();
         this.registry = registry;
+    }
+
+    /** Prometheus refuses timers of one name unless all have buckets, and Boot's own clients use this name too. */
+    public static MeterFilter bucketsForAllClients() {
+        DistributionStatisticConfig buckets = DistributionStatisticConfig.builder()
+                .serviceLevelObjectives(
+                        Stream.of(BUCKETS).mapToDouble(Duration::toNanos).toArray())
+                .build();
+        return new MeterFilter() {
+            @Override
+            public DistributionStatisticConfig configure(Meter.Id id, DistributionStatisticConfig config) {
+                return id.getName().equals("http.client.requests") ? config.merge(buckets) : config;
+            }
+        };
     }
 
     public Measurement startServing(HttpMethod method, HttpHeaders headers) {

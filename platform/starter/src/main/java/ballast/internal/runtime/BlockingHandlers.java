@@ -1,14 +1,19 @@
 package ballast.internal.runtime;
 
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.support.ExecutorServiceAdapter;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.config.BlockingExecutionConfigurer;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
 import reactor.core.scheduler.Schedulers;
 
 /** Runs the controller methods that are expected to block on the blocking pool. */
+// After Boot's configurer, whose executor of virtual threads has no bound, and before an application's own.
+@Order(1)
 public final class BlockingHandlers implements WebFluxConfigurer {
 
     private static final ScopedValue<Boolean> ON_POOL = ScopedValue.newInstance();
@@ -21,17 +26,23 @@ public final class BlockingHandlers implements WebFluxConfigurer {
 
     @Override
     public void configureBlockingExecution(BlockingExecutionConfigurer blocking) {
-        blocking.setExecutor(new PoolExecutor()).setControllerMethodPredicate(this::blocks);
+        PoolExecutor pool = new PoolExecutor();
+        // Spring has no getter for it, and a later configurer may yet replace it.
+        SingletonSupplier<Boolean> ownExecutor = SingletonSupplier.of(
+                () -> !pool.equals(new DirectFieldAccessor(blocking).getPropertyValue("executor")));
+        blocking.setExecutor(pool)
+                .setControllerMethodPredicate(method -> blocks(method, virtualThreads || ownExecutor.obtain()));
     }
 
-    private boolean blocks(HandlerMethod method) {
+    private static boolean blocks(HandlerMethod method, boolean mayBlock) {
         // springdoc reads the class path to build its description.
         if (method.getBeanType().getName().startsWith("org.springdoc.")) {
             return true;
         }
-        // With virtual threads on, Boot lets any method block that returns no reactive type.
+        // With virtual threads or an application's own executor, Spring lets any method block that returns no reactive
+        // type.
         Class<?> returned = method.getReturnType().getParameterType();
-        return virtualThreads && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) == null;
+        return mayBlock && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) == null;
     }
 
     /**

@@ -97,10 +97,12 @@ final class GuardedReply extends ServerHttpResponseDecorator {
         return stream(Flux.from(body).concatMap(DataBufferUtils::join));
     }
 
-    /** An error status with no body is left open, for {@link ProblemReplies} to explain. */
+    /** A refusal, or an error status with no body, is left open, for {@link ProblemReplies} to explain. */
     @Override
     public Mono<Void> setComplete() {
-        return Mono.defer(() -> Exchanges.status(this) < 400 && clock.replied() ? super.setComplete() : Mono.empty());
+        return Mono.defer(() -> Exchanges.status(this) < 400 && request.problem() == null && clock.replied()
+                ? super.setComplete()
+                : Mono.empty());
     }
 
     /**

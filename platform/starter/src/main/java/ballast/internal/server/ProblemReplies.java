@@ -43,12 +43,22 @@ final class ProblemReplies implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        ServerHttpResponse response = exchange.getResponse();
         return own.around(Mono.defer(() -> chain.filter(exchange)), exchange)
-                .then(Mono.defer(() -> !response.isCommitted() && Exchanges.status(response) >= 400
-                        ? Mono.<Void>error(Problem.ofStatus(Exchanges.status(response), null, null))
-                        : Mono.<Void>empty()))
+                .then(Mono.defer(() -> failIfUnanswered(exchange)))
                 .onErrorResume(error -> reply(exchange, error));
+    }
+
+    /** A refusal by the route's limiter, or an error status with no body. */
+    private static Mono<Void> failIfUnanswered(ServerWebExchange exchange) {
+        if (exchange.getResponse().isCommitted()) {
+            return Mono.empty();
+        }
+        Problem refusal = RequestContext.of(exchange).problem();
+        int status = Exchanges.status(exchange.getResponse());
+        if (refusal != null) {
+            return Mono.error(refusal);
+        }
+        return status >= 400 ? Mono.error(Problem.ofStatus(status, null, null)) : Mono.empty();
     }
 
     private Mono<Void> reply(ServerWebExchange exchange, Throwable error) {

@@ -3,17 +3,17 @@ package ballast.internal.settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springframework.boot.EnvironmentPostProcessor;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.env.OriginTrackedMapPropertySource;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.MutablePropertySources;
-import org.springframework.core.env.PropertySource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
 
@@ -40,28 +40,40 @@ public final class Defaults implements EnvironmentPostProcessor {
         sources.addLast(new MapPropertySource("ballast management", management(own, template.exists())));
         exposeTheProbes(own, sources);
         if (template.exists()) {
-            load(template).forEach(sources::addLast);
+            addUnset(template, environment);
         }
-        load(new ClassPathResource("ballast/starter.yml")).forEach(sources::addLast);
+        addUnset(new ClassPathResource("ballast/starter.yml"), environment);
         if (isSpringTest(environment)) {
             Map<String, Object> noWaiting = Map.of("ballast.lifecycle.warm-up", "0s", "ballast.lifecycle.drain", "0s");
             sources.addAfter(TEST_PROPERTIES, new MapPropertySource("ballast in tests", noWaiting));
         }
     }
 
-    /** A management port that the application set up for itself keeps its TLS and its access rules. */
+    /** Whatever guarded Actuator before the starter came goes on guarding it. */
     private static Map<String, Object> management(Binder own, boolean template) {
         Map<String, Object> defaults = new HashMap<>();
-        boolean ownPort = own.bind("management.server.port", String.class).isBound();
+        boolean ownPort = isSet(own, "management.server.port");
+        if (!ownPort && own.bind("server.port", Integer.class).orElse(0) == 8081) {
+            // On one port, the metrics would be public.
+            defaults.put("management.server.port", 8082);
+        }
+        if (!ownPort && !template) {
+            own.bind("server.address", String.class)
+                    .ifBound(address -> defaults.put("management.server.address", address));
+        }
         boolean ownTls = own.bind("management.server.ssl", Bindable.mapOf(String.class, Object.class))
                 .isBound();
-        if (!ownTls && (template || !ownPort)) {
+        if (!ownTls && (template || !(ownPort || isSet(own, "server.ssl.client-auth")))) {
             defaults.put("management.server.ssl.enabled", false);
         }
         if (!own.bind(EXPOSED, String[].class).isBound()) {
-            defaults.put("ballast.management.public-endpoints", "health,info,prometheus,diagnosis");
+            defaults.put("ballast.management.public-endpoints", "info,prometheus,diagnosis");
         }
         return defaults;
+    }
+
+    private static boolean isSet(Binder own, String name) {
+        return own.bind(name, String.class).isBound();
     }
 
     /** Exposing one more endpoint must not take the probes away. Excluding health still does. */
@@ -71,11 +83,17 @@ public final class Defaults implements EnvironmentPostProcessor {
                         "ballast probes", Map.of(EXPOSED, String.join(",", exposed) + ",health"))));
     }
 
-    private static List<PropertySource<?>> load(Resource file) {
+    /** Boot later moves an application's default properties below these, so what they set is left out. */
+    private static void addUnset(Resource file, ConfigurableEnvironment environment) {
+        Map<String, Object> values = new LinkedHashMap<>();
         try {
-            return new YamlPropertySourceLoader().load(file.getDescription(), file);
+            MapPropertySource all = (MapPropertySource)
+                    new YamlPropertySourceLoader().load("defaults", file).getFirst();
+            values.putAll(all.getSource());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        values.keySet().removeIf(environment::containsProperty);
+        environment.getPropertySources().addLast(new OriginTrackedMapPropertySource(file.getDescription(), values));
     }
 }

@@ -4,6 +4,7 @@ import static ballast.internal.limit.Shape.p99;
 import static ballast.internal.limit.Shape.percent;
 import static ballast.internal.limit.Shape.sentBetween;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ballast.internal.core.Priority;
 import java.util.ArrayList;
@@ -67,6 +68,48 @@ class LoopLimiterTest {
         assertThat(percent(critical, Request.Fate.SERVED)).isEqualTo(100);
         assertThat(percent(quiet, Request.Fate.SERVED)).isEqualTo(100);
         assertThat(percent(sheddable, Request.Fate.SERVED)).isLessThan(1);
+    }
+
+    @Test
+    void slowHandlersDoNotMakeWaitsEndless() {
+        List<Request> sent = send(Callers.at(_ -> 10, 60), 60);
+        run(5);
+
+        assertThat(sent).allSatisfy(request -> assertThat(request.latency()).isLessThan(4));
+    }
+
+    @Test
+    void anErrorInOneRequestDoesNotStopTheQueue() {
+        assertThat(limiter.hasTime()).isTrue();
+        List<String> admitted = new ArrayList<>();
+        for (String caller : List.of("broken", "next")) {
+            limiter.enqueue(new LoopLimiter.Ticket() {
+                @Override
+                public Priority priority() {
+                    return Priority.NORMAL;
+                }
+
+                @Override
+                public String caller() {
+                    return caller;
+                }
+
+                @Override
+                public void admit() {
+                    if (caller.equals("broken")) {
+                        throw new StackOverflowError();
+                    }
+                    admitted.add(caller);
+                }
+
+                @Override
+                public void refuse() {}
+            });
+        }
+
+        assertThatThrownBy(() -> drain(tasks).forEach(Runnable::run)).isInstanceOf(StackOverflowError.class);
+        drain(tasks).forEach(Runnable::run);
+        assertThat(admitted).containsExactly("next");
     }
 
     private List<Request> send(Callers callers, double seconds) {

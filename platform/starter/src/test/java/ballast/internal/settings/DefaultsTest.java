@@ -3,6 +3,7 @@ package ballast.internal.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -10,6 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.env.DefaultPropertiesPropertySource;
 import org.springframework.core.env.Environment;
 import org.springframework.mock.env.MockEnvironment;
 
@@ -84,6 +86,28 @@ class DefaultsTest {
         assertThat(environment("management.server.port=9000").getProperty(tls)).isNull();
         assertThat(environment("management.server.ssl.bundle=own").getProperty(tls))
                 .isNull();
+    }
+
+    @Test
+    void theManagementPortIsNoMoreOpenThanTheApi() {
+        assertThat(environment("server.port=8081").getProperty("management.server.port"))
+                .isEqualTo("8082");
+        assertThat(environment("server.address=127.0.0.1").getProperty("management.server.address"))
+                .isEqualTo("127.0.0.1");
+        assertThat(environment("server.ssl.client-auth=need").getProperty("management.server.ssl.enabled"))
+                .isNull();
+        assertThat(bind(environment()).management().publicEndpoints()).doesNotContain("health");
+    }
+
+    @Test
+    void anApplicationsDefaultPropertiesWin() {
+        MockEnvironment environment = new MockEnvironment();
+        DefaultPropertiesPropertySource.addOrMerge(
+                Map.of("management.server.port", -1), environment.getPropertySources());
+        new Defaults().postProcessEnvironment(environment, new SpringApplication());
+        DefaultPropertiesPropertySource.moveToEnd(environment);
+
+        assertThat(environment.getProperty("management.server.port")).isEqualTo("-1");
     }
 
     private static Settings bind(Environment environment) {
