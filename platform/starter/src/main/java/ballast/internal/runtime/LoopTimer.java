@@ -15,6 +15,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LoopTimer {
 
+    private enum State {
+        PAUSED,
+        SET,
+        FIRED,
+        DISPOSED
+    }
+
     private final ScheduledExecutorService loop;
     private final LongSupplier nanoTime;
     private final Runnable action;
@@ -22,8 +29,7 @@ public final class LoopTimer {
     private @Nullable Future<?> wakeUp;
     private long wakeAt;
     private long dueAt;
-    private boolean armed;
-    private boolean disposed;
+    private State state = State.PAUSED;
 
     public LoopTimer(EventExecutor loop, Runnable action) {
         this.loop = loop;
@@ -33,10 +39,10 @@ public final class LoopTimer {
 
     /** Replaces any earlier time. */
     public synchronized void setIn(Duration delay) {
-        if (disposed) {
+        if (state == State.DISPOSED) {
             return;
         }
-        armed = true;
+        state = State.SET;
         dueAt = nanoTime.getAsLong() + delay.toNanos();
         if (wakeUp == null || dueAt - wakeAt < 0) {
             wakeIn(delay.toNanos());
@@ -44,12 +50,21 @@ public final class LoopTimer {
     }
 
     public synchronized void pause() {
-        armed = false;
+        if (state != State.DISPOSED) {
+            state = State.PAUSED;
+        }
+    }
+
+    /**
+     * Whether it has fired, and has not since been set, paused or disposed. The action runs outside the timer's lock, so
+     * if other threads use the timer, the action must ask this under the lock that they hold when they do.
+     */
+    public synchronized boolean hasFired() {
+        return state == State.FIRED;
     }
 
     public synchronized void dispose() {
-        disposed = true;
-        armed = false;
+        state = State.DISPOSED;
         if (wakeUp != null) {
             wakeUp.cancel(false);
         }
@@ -64,14 +79,14 @@ public final class LoopTimer {
     }
 
     private void wake() {
-        if (isDue()) {
+        if (fireIfDue()) {
             action.run();
         }
     }
 
-    private synchronized boolean isDue() {
+    private synchronized boolean fireIfDue() {
         wakeUp = null;
-        if (!armed) {
+        if (state != State.SET) {
             return false;
         }
         long left = dueAt - nanoTime.getAsLong();
@@ -79,7 +94,7 @@ public final class LoopTimer {
             wakeIn(left);
             return false;
         }
-        armed = false;
+        state = State.FIRED;
         return true;
     }
 }

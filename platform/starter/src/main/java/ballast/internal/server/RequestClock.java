@@ -6,6 +6,7 @@ import ballast.internal.core.RequestContext;
 import ballast.internal.runtime.LoopTimer;
 import io.netty.util.concurrent.EventExecutor;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
@@ -27,7 +28,7 @@ final class RequestClock {
     private static final Duration AUTHENTICATION_GRACE = Duration.ofMillis(250);
 
     private final Sinks.Empty<Void> expiry = Sinks.unsafe().empty();
-    private final LoopTimer alarm;
+    private final LoopTimer timer;
     private final RequestContext request;
     private final Duration allowed;
     private final RouteLimits limits;
@@ -37,12 +38,12 @@ final class RequestClock {
     private boolean inGrace = true;
 
     RequestClock(EventExecutor loop, RequestContext request, Duration allowed, RouteLimits limits, Duration silence) {
-        this.alarm = new LoopTimer(loop, this::expire);
+        this.timer = new LoopTimer(loop, this::expire);
         this.request = request;
         this.allowed = allowed;
         this.limits = limits;
         this.silence = silence;
-        request.resources().add(alarm::dispose);
+        request.resources().add(timer::dispose);
     }
 
     /** Fails when a limit passes, and never completes. */
@@ -69,7 +70,7 @@ final class RequestClock {
             if (!left.isPositive()) {
                 throw deadlinePassed();
             }
-            alarm.setIn(left);
+            timer.setIn(left);
         }
     }
 
@@ -80,14 +81,14 @@ final class RequestClock {
         }
         phase = Phase.REPLYING;
         request.answering();
-        alarm.setIn(silence);
+        timer.setIn(silence);
         return true;
     }
 
     /** Claims the response for a reply with no body. What follows, such as a WebSocket, has no time limit. */
     synchronized boolean replied() {
         boolean claimed = replying();
-        alarm.pause();
+        timer.pause();
         return claimed;
     }
 
@@ -98,7 +99,7 @@ final class RequestClock {
             boolean shortened = next == Phase.HANDLING && allowed.compareTo(limits.deadline()) < 0;
             // Before the timer, so that no time is left when that fires.
             request.startDeadline(limit, shortened);
-            alarm.setIn(shortened && inGrace ? withGrace(limit) : limit);
+            timer.setIn(shortened && inGrace ? withGrace(limit) : limit);
         }
     }
 
@@ -114,7 +115,20 @@ final class RequestClock {
     }
 
     private void expire() {
-        Problem problem = switch (claimForExpiry()) {
+        Problem problem = claimForExpiry();
+        if (problem != null) {
+            expiry.tryEmitError(problem);
+        }
+    }
+
+    /** Null if another thread moved the request on after the timer fired, so that another limit now applies. */
+    private synchronized @Nullable Problem claimForExpiry() {
+        if (!timer.hasFired()) {
+            return null;
+        }
+        Phase was = phase;
+        phase = Phase.EXPIRED;
+        return switch (was) {
             case UPLOADING ->
                 new Problem(
                         Cause.SLOW_CALLER,
@@ -123,12 +137,5 @@ final class RequestClock {
             case REPLYING, EXPIRED ->
                 new Problem(Cause.STREAM_SILENT, "The reply made no progress for " + silence.toMillis() + " ms.");
         };
-        expiry.tryEmitError(problem);
-    }
-
-    private synchronized Phase claimForExpiry() {
-        Phase was = phase;
-        phase = Phase.EXPIRED;
-        return was;
     }
 }
