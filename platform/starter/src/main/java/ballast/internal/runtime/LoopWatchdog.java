@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,10 +40,16 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
     private final List<LoopHeartbeat> pulses = new ArrayList<>();
     private final Map<LoopHeartbeat, Long> lastLogged = new HashMap<>();
     private final Counter stalls;
+    private final LongSupplier nanoTime;
     private final ScheduledExecutorService ticker = Background.thread("watchdog");
     private volatile @Nullable Stall lastStall;
 
     public LoopWatchdog(RequestLoops loops, ThreadSettings settings, MeterRegistry registry) {
+        this(loops, settings, registry, System::nanoTime);
+    }
+
+    LoopWatchdog(RequestLoops loops, ThreadSettings settings, MeterRegistry registry, LongSupplier nanoTime) {
+        this.nanoTime = nanoTime;
         this.settings = settings;
         stalls = registry.counter("ballast.loop.stalls");
         Timer delays = Timer.builder("ballast.loop.delay")
@@ -52,7 +59,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
                 .register(registry);
         loops.group()
                 .forEach(loop -> pulses.add(
-                        new LoopHeartbeat(loop, System::nanoTime, nanos -> delays.record(nanos, NANOSECONDS))));
+                        new LoopHeartbeat(loop, nanoTime, nanos -> delays.record(nanos, NANOSECONDS))));
         // The timer only hears of a stall once it is over. This shows one that is going on.
         TimeGauge.builder(
                         "ballast.loop.blocked",
@@ -64,7 +71,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
     /** Not sooner, since the first measurement asks Spring for the tracer, and would wait for its start-up lock. */
     @Override
     public void afterSingletonsInstantiated() {
-        ticker.scheduleWithFixedDelay(() -> pulses.forEach(this::check), 0, TICK.toNanos(), NANOSECONDS);
+        ticker.scheduleWithFixedDelay(this::tick, 0, TICK.toNanos(), NANOSECONDS);
     }
 
     public boolean anyLoopStuck() {
@@ -80,6 +87,10 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
         ticker.shutdownNow();
     }
 
+    void tick() {
+        pulses.forEach(this::check);
+    }
+
     private Duration longest(Function<LoopHeartbeat, Duration> measure) {
         return pulses.stream().map(measure).max(Duration::compareTo).orElseThrow();
     }
@@ -91,7 +102,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
         if (thread == null || delay.compareTo(settings.stallWarning()) < 0) {
             return;
         }
-        long now = System.nanoTime();
+        long now = nanoTime.getAsLong();
         Long last = lastLogged.get(pulse);
         if (last == null || now - last >= BETWEEN_STACKS.toNanos()) {
             lastLogged.put(pulse, now);
