@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,10 +40,16 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
     private final List<LoopHeartbeat> heartbeats = new ArrayList<>();
     private final Map<LoopHeartbeat, Long> lastLogged = new HashMap<>();
     private final Counter stalls;
+    private final LongSupplier nanoTime;
     private final ScheduledExecutorService ticker = Background.thread("watchdog");
     private volatile @Nullable Stall lastStall;
 
     public LoopWatchdog(RequestLoops loops, ThreadSettings settings, MeterRegistry registry) {
+        this(loops, settings, registry, System::nanoTime);
+    }
+
+    LoopWatchdog(RequestLoops loops, ThreadSettings settings, MeterRegistry registry, LongSupplier nanoTime) {
+        this.nanoTime = nanoTime;
         this.settings = settings;
         stalls = registry.counter("ballast.loop.stalls");
         Timer delays = Timer.builder("ballast.loop.delay")
@@ -51,8 +58,8 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
                         .toArray(Duration[]::new))
                 .register(registry);
         loops.group()
-                .forEach(loop -> heartbeats.add(
-                        new LoopHeartbeat(loop, System::nanoTime, nanos -> delays.record(nanos, NANOSECONDS))));
+                .forEach(loop ->
+                        heartbeats.add(new LoopHeartbeat(loop, nanoTime, nanos -> delays.record(nanos, NANOSECONDS))));
         // The timer records a stall only once it is over. This gauge shows one in progress.
         TimeGauge.builder(
                         "ballast.loop.blocked",
@@ -67,7 +74,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
      */
     @Override
     public void afterSingletonsInstantiated() {
-        ticker.scheduleWithFixedDelay(() -> heartbeats.forEach(this::check), 0, TICK.toNanos(), NANOSECONDS);
+        ticker.scheduleWithFixedDelay(this::tick, 0, TICK.toNanos(), NANOSECONDS);
     }
 
     public boolean anyLoopStuck() {
@@ -83,6 +90,10 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
         ticker.shutdownNow();
     }
 
+    void tick() {
+        heartbeats.forEach(this::check);
+    }
+
     private Duration longest(Function<LoopHeartbeat, Duration> measure) {
         return heartbeats.stream().map(measure).max(Duration::compareTo).orElseThrow();
     }
@@ -94,7 +105,7 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
         if (thread == null || delay.compareTo(settings.stallWarning()) < 0) {
             return;
         }
-        long now = System.nanoTime();
+        long now = nanoTime.getAsLong();
         Long last = lastLogged.get(heartbeat);
         if (last == null || now - last >= BETWEEN_STACKS.toNanos()) {
             lastLogged.put(heartbeat, now);
