@@ -123,6 +123,12 @@
       <version>0.5.4</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -138,6 +144,37 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>lincheck</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- A JVM of its own, since Lincheck would trace into BlockHound's hooks and report false failures. -->
+            <id>lincheck</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/*LincheckTest.java</include>
+              </includes>
+              <groups>lincheck</groups>
+              <!-- Lincheck runs one thread at a time. Told of more CPUs, the waiting ones spin. -->
+              <argLine>-XX:+EnableDynamicAgentLoading -XX:TieredStopAtLevel=1 -XX:ActiveProcessorCount=1</argLine>
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+              <classpathDependencyExcludes>
+                <exclude>io.projectreactor.tools:blockhound-junit-platform</exclude>
+                <exclude>ballast:ballast-test</exclude>
+              </classpathDependencyExcludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
