@@ -17,8 +17,9 @@ import reactor.test.scheduler.VirtualTimeScheduler;
 
 class SharedKeyFetchesTest {
 
-    private static final ClientRequest KEYS =
-            ClientRequest.create(HttpMethod.GET, URI.create("http://identity.invalid/keys")).build();
+    private static final ClientRequest KEYS = ClientRequest.create(
+                    HttpMethod.GET, URI.create("http://identity.invalid/keys"))
+            .build();
 
     private final VirtualTimeScheduler time = VirtualTimeScheduler.getOrSet();
     private final SharedKeyFetches filter = new SharedKeyFetches();
@@ -57,7 +58,11 @@ class SharedKeyFetchesTest {
     }
 
     private Mono<String> keys() {
-        return filter.filter(KEYS, _ -> Mono.just(ClientResponse.create(status).body("set " + ++fetches).build()))
+        return filter.filter(
+                        KEYS,
+                        _ -> Mono.just(ClientResponse.create(status)
+                                .body("set " + ++fetches)
+                                .build()))
                 .flatMap(response -> response.bodyToMono(String.class));
     }
 }

@@ -58,8 +58,8 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
                         .toArray(Duration[]::new))
                 .register(registry);
         loops.group()
-                .forEach(loop -> pulses.add(
-                        new LoopHeartbeat(loop, nanoTime, nanos -> delays.record(nanos, NANOSECONDS))));
+                .forEach(loop ->
+                        pulses.add(new LoopHeartbeat(loop, nanoTime, nanos -> delays.record(nanos, NANOSECONDS))));
         // The timer only hears of a stall once it is over. This shows one that is going on.
         TimeGauge.builder(
                         "ballast.loop.blocked",

@@ -21,7 +21,7 @@ import org.springframework.boot.context.properties.source.MapConfigurationProper
 /** The times are in days, so that how long a test takes makes no difference. */
 class FailureDelayTest {
 
-    private static final Problem FAILED = new Problem(Cause.UPSTREAM_FAILED, "Failed.");
+    private final Problem failed = new Problem(Cause.UPSTREAM_FAILED, "Failed.");
 
     private final FailureDelay delay = new FailureDelay(new Binder(new MapConfigurationPropertySource(
                     Map.of("ballast.overload.failure-hold", "16d", "ballast.http.max-in-flight", 8)))
@@ -30,7 +30,8 @@ class FailureDelayTest {
     @ParameterizedTest
     @EnumSource(Cause.class)
     void onlyFailuresThatMakeAnInstanceLookIdleAreDelayed(Cause cause) {
-        boolean delayed = Set.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL).contains(cause);
+        boolean delayed = Set.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL)
+                .contains(cause);
 
         assertDays(delay.delayFor(new Problem(cause, "Failed."), request(100)), delayed ? 16 : 0);
     }
@@ -38,19 +39,19 @@ class FailureDelayTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 3})
     void theDelayEndsByTheDeadline(int daysLeft) {
-        assertDays(delay.delayFor(FAILED, request(daysLeft)), daysLeft);
+        assertDays(delay.delayFor(failed, request(daysLeft)), daysLeft);
     }
 
     @Test
     void delayedFailuresTakeAtMostAQuarterOfTheRequestsInFlight() {
         RequestContext first = request(100);
-        assertThat(delay.delayFor(FAILED, first)).isPositive();
-        assertThat(delay.delayFor(FAILED, request(100))).isPositive();
-        assertThat(delay.delayFor(FAILED, request(100))).isZero();
+        assertThat(delay.delayFor(failed, first)).isPositive();
+        assertThat(delay.delayFor(failed, request(100))).isPositive();
+        assertThat(delay.delayFor(failed, request(100))).isZero();
 
         first.end(502);
 
-        assertThat(delay.delayFor(FAILED, request(100))).isPositive();
+        assertThat(delay.delayFor(failed, request(100))).isPositive();
     }
 
     @ParameterizedTest
@@ -60,9 +61,9 @@ class FailureDelayTest {
         ended.end(status);
 
         delay.learnFrom(ended);
-        assertDays(delay.delayFor(FAILED, request(100)), days);
+        assertDays(delay.delayFor(failed, request(100)), days);
         delay.forget();
-        assertDays(delay.delayFor(FAILED, request(100)), 16);
+        assertDays(delay.delayFor(failed, request(100)), 16);
     }
 
     private static RequestContext request(int daysLeft) {

@@ -55,7 +55,9 @@ class ReplyMatcherTest {
         receive("HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n" + OK);
 
         assertThat(statuses()).containsExactly(200);
-        assertThat(channel.inboundMessages()).filteredOn(LastHttpContent.class::isInstance).hasSize(1);
+        assertThat(channel.inboundMessages())
+                .filteredOn(LastHttpContent.class::isInstance)
+                .hasSize(1);
     }
 
     @Test
@@ -89,8 +91,7 @@ class ReplyMatcherTest {
     void aStatusThatNoCallExpectsFailsTheCall(int status) {
         request();
 
-        assertThatThrownBy(() -> receive("HTTP/1.1 " + status + " Odd\r\n\r\n"))
-                .isInstanceOf(ProtocolException.class);
+        assertThatThrownBy(() -> receive("HTTP/1.1 " + status + " Odd\r\n\r\n")).isInstanceOf(ProtocolException.class);
         assertThat(statuses()).isEmpty();
         assertThat(channel.isOpen()).isFalse();
     }

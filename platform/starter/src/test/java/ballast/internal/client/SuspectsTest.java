@@ -151,6 +151,50 @@ class SuspectsTest {
         assertThat(suspects.size()).isEqualTo(2);
     }
 
+    @Test
+    void aSuccessEndsTheStreaksOfItsRecordAndUpstream() {
+        record(100, FAILURE, n -> call(n % 5, n % 20, 0));
+        record(1, SUCCESS, _ -> call(0, 0, 0));
+        pass(Duration.ofSeconds(2));
+
+        assertThat(suspects.includes(call(0, 0, 0))).isFalse();
+        assertThat(suspects.includes(call(9, 999, 0))).isFalse();
+    }
+
+    @Test
+    void aNewStreakInheritsNoCallersRecordsOrEndpoints() {
+        record(100, FAILURE, n -> call(0, n, n));
+        record(3, FAILURE, n -> call(1 + n, 0, n));
+        record(1, SUCCESS, _ -> call(0, 999, 0));
+        pass(Duration.ofSeconds(2));
+
+        record(2, FAILURE, n -> call(0, n, 0));
+        assertThat(suspects.includes(call(0, 999, 0))).as("too few records").isFalse();
+        record(MINIMUM_CALLS, FAILURE, n -> call(0, n, 0));
+        assertThat(suspects.includes(call(0, 999, 0))).isTrue();
+        assertThat(suspects.includes(call(0, 999, 1))).as("another caller").isFalse();
+        assertThat(suspects.includes(call(9, 999, 0))).as("another endpoint").isFalse();
+    }
+
+    @Test
+    void failuresTooLongAgoDoNotAddToAStreak() {
+        record(2, FAILURE, _ -> call(0, 7, 0));
+        pass(MEMORY);
+        record(2, FAILURE, _ -> call(0, 7, 0));
+
+        assertThat(suspects.includes(call(0, 7, 0))).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, true", "1, false"})
+    void anUpstreamThatIsReachableOnAndOffIsNotSuspect(int unreachableBefore, boolean suspect) {
+        record(unreachableBefore, UNREACHABLE, _ -> call(0, 7, 0));
+        record(1, SUCCESS, _ -> call(0, 7, 0));
+        record(3, UNREACHABLE, _ -> call(0, 7, 0));
+
+        assertThat(suspects.includes(call(0, 7, 0))).isEqualTo(suspect);
+    }
+
     private int callsLetThrough(int offered, IntFunction<Call> calls) {
         int through = 0;
         for (int n = 0; n < offered; n++) {

@@ -123,6 +123,47 @@ class AdaptiveLimitTest {
         assertThat(lastLatency).isLessThan(0.15);
     }
 
+    @Test
+    void aSaturatedRoutesLimitFollowsItsCapacityUp() {
+        capacity = 200;
+        offer(100, 5);
+        offer(600, 3);
+        capacity = 2000;
+        offer(3000, 3);
+
+        assertThat(offer(3000, 1)).isBetween(1900, 2100);
+    }
+
+    @Test
+    void aRiseInLoadIsSuspectUntilTheRouteHasKeptUpForASecond() {
+        offer(100, 10);
+
+        offer(200, 0.8);
+        assertThat(limit.mayBeOverloaded()).isTrue();
+        offer(200, 1);
+        assertThat(limit.mayBeOverloaded()).isFalse();
+    }
+
+    @Test
+    void theBaselineFollowsARouteThatGetsQuicker() {
+        latency = 0.6;
+        offer(20, 5);
+        latency = 0.02;
+        offer(20, 5);
+
+        assertThat(limit.maxHold(time.now())).isEqualTo(1.25);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.01, false", "0.2, true"})
+    void aCallerThatGivesUpIsASignOfOverloadUnlessItWasHasty(double waited, boolean sign) {
+        offer(100, 5);
+
+        limit.release(limit.acquire(time.now()), RouteLimiter.Result.ABANDONED, waited, time.now());
+
+        assertThat(limit.mayBeOverloaded()).isEqualTo(sign);
+    }
+
     private List<Permit> fill(Priority priority) {
         List<Permit> permits = new ArrayList<>();
         while (limit.hasRoom(priority, time.now()) && permits.size() < 1000) {

@@ -24,7 +24,7 @@ class RouteLimiterTest {
     private final Queue<Runnable> ticks = new ArrayDeque<>();
     private long now = SECONDS.toNanos(100);
     private final RouteLimiter limiter =
-            new RouteLimiter(Duration.ofMillis(50), Priority.NORMAL, 100, () -> now, ticks::add);
+            new RouteLimiter(Duration.ofMillis(50), Priority.NORMAL, 400, () -> now, ticks::add);
     private final List<Named> running = new ArrayList<>();
 
     private final class Named extends RouteLimiter.Ticket {
@@ -110,7 +110,7 @@ class RouteLimiterTest {
 
     @Test
     void sheddableRequestsGetAQuarterOfTheQueue() {
-        for (int n = 0; n < 26; n++) {
+        for (int n = 0; n < 101; n++) {
             queue("a", Priority.SHEDDABLE);
         }
 
@@ -142,6 +142,32 @@ class RouteLimiterTest {
         assertThat(events).hasSize(Math.min(admitted, COLD_LIMIT));
         tickFor(10);
         assertThat(events).hasSize(admitted).containsOnly("a admitted");
+    }
+
+    @Test
+    void aRequestThatStillWaitsAfterTwoSecondsIsRefused() {
+        for (int n = 0; n < 100; n++) {
+            queue("a", Priority.SHEDDABLE);
+        }
+
+        tickFor(2000);
+        assertThat(events).containsOnly("a admitted");
+        tickFor(10);
+        assertThat(events).hasSize(100).endsWith("a refused");
+    }
+
+    /** Only a quick route delays a burst, which shows what latency it was told of. */
+    @ParameterizedTest
+    @CsvSource({"20, true", "10000, false"})
+    void timeThatWasTheCallersDoingIsNotTheRoutesLatency(long maxMillis, boolean delayed) {
+        now += MILLISECONDS.toNanos(600);
+        running.forEach(ticket -> limiter.leave(ticket, RouteLimiter.Result.SERVED, MILLISECONDS.toNanos(maxMillis)));
+
+        for (int n = 0; n < 100; n++) {
+            limiter.enter(new Named("a", Priority.NORMAL));
+        }
+
+        assertThat(ticks).hasSize(delayed ? 1 : 0);
     }
 
     private Named queue(String name, Priority priority) {

@@ -163,6 +163,35 @@ class SheddingQueueTest {
         assertThat(serveAll()).hasSize(length);
     }
 
+    @Test
+    void whileSheddingItKeepsWhatIsServedInTheTargetTime() {
+        startShedding();
+        for (int tick = 0; tick < 15; tick++) {
+            for (int n = 0; n < 41; n++) {
+                add(2, "a");
+                queue.serve(now, SATURATED);
+            }
+            pass(100, SATURATED);
+        }
+        add(10, "a");
+
+        // 410 a second, for 50 ms.
+        assertThat(serveAll()).hasSize(20);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 12, 8", "false, 9, 8", "false, 10, 28"})
+    void refusalsAloneKeepItSheddingOnlyIfTheServerIsSaturated(boolean saturated, int ticks, int length) {
+        startShedding();
+        for (int tick = 0; tick < ticks; tick++) {
+            add(5, "a");
+            pass(100, saturated ? SATURATED : HEALTHY);
+        }
+        add(20, "a");
+
+        assertThat(serveAll()).hasSize(length);
+    }
+
     private void startShedding() {
         add(50, "a");
         pass(300, HEALTHY);

@@ -59,7 +59,9 @@ class ConnectionCapTest {
     void aNewcomerIsRefusedOnlyWhileAllAreServing() {
         connect(MAX).forEach(ConnectionCapTest::ask);
         listener.inboundMessages().clear();
-        listener.writeInbound(new EmbeddedChannel());
+        EmbeddedChannel newcomer = new EmbeddedChannel();
+        listener.writeInbound(newcomer);
+        assertThat(newcomer.isOpen()).isFalse();
         assertThat(listener.inboundMessages()).isEmpty();
         assertThat(closed()).isEmpty();
         assertThat(registry.get("ballast.connections.refused").counter().count())

@@ -38,6 +38,23 @@ class DescriptorBudgetTest {
     }
 
     @Test
+    void callersGetWhatTheUpstreamsCannotUseAtTwoConnectionsACall() {
+        DescriptorBudget few = new DescriptorBudget(4096, 50, 4, 16_000, 100);
+        DescriptorBudget more = new DescriptorBudget(4096, 50, 4, 16_000, 300);
+
+        assertThat(few.inboundConnections() - more.inboundConnections()).isEqualTo(2 * 200);
+        assertThat(more.upstreamCalls(300)).isEqualTo(300);
+    }
+
+    @Test
+    void eachLoopHasFourDescriptorsSetAside() {
+        DescriptorBudget few = new DescriptorBudget(4096, 50, 2, 16_000, 100);
+        DescriptorBudget more = new DescriptorBudget(4096, 50, 12, 16_000, 100);
+
+        assertThat(few.inboundConnections() - more.inboundConnections()).isEqualTo(4 * 10);
+    }
+
+    @Test
     void aLimitTooLowToServeStopsStartUp() {
         assertThatThrownBy(() -> new DescriptorBudget(128, 40, 2, 16_000, 2048)).hasMessageContaining("ulimit -n");
     }

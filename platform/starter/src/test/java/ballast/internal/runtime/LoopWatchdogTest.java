@@ -41,7 +41,8 @@ class LoopWatchdogTest {
         tickAt(500);
 
         assertThat(watchdog.lastStall().millis()).isEqualTo(500);
-        assertThat(watchdog.lastStall().thread()).isEqualTo(Thread.currentThread().getName());
+        assertThat(watchdog.lastStall().thread())
+                .isEqualTo(Thread.currentThread().getName());
         assertThat(watchdog.lastStall().stack()).anyMatch(frame -> frame.contains("tickAt"));
     }
 
@@ -61,12 +62,14 @@ class LoopWatchdogTest {
         assertThat(watchdog.anyLoopStuck()).isFalse();
         tickAt(30_000);
         assertThat(watchdog.anyLoopStuck()).isTrue();
-        assertThat(registry.get("ballast.loop.blocked").timeGauge().value(SECONDS)).isEqualTo(30);
+        assertThat(registry.get("ballast.loop.blocked").timeGauge().value(SECONDS))
+                .isEqualTo(30);
 
         loop.advance(Duration.ZERO);
 
         assertThat(watchdog.anyLoopStuck()).isFalse();
-        assertThat(registry.get("ballast.loop.delay").timer().totalTime(SECONDS)).isEqualTo(30);
+        assertThat(registry.get("ballast.loop.delay").timer().totalTime(SECONDS))
+                .isEqualTo(30);
     }
 
     private void tickAt(long time) {

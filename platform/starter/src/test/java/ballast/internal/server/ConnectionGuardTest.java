@@ -57,6 +57,15 @@ class ConnectionGuardTest {
     }
 
     @Test
+    void aClosedConnectionLeavesNoTimerBehind() {
+        assertThat(channel.runScheduledPendingTasks()).isPositive();
+
+        channel.pipeline().close();
+
+        assertThat(channel.runScheduledPendingTasks()).isEqualTo(-1);
+    }
+
+    @Test
     void dribbledHeadersGetA408CountedFromTheirFirstByte() {
         receive("GET / HT");
         pass(HTTP.headerTimeout().minusNanos(1));

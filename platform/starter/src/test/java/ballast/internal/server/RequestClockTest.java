@@ -182,7 +182,8 @@ class RequestClockTest {
     }
 
     private void start(Duration allowed) {
-        clock = new RequestClock(loop, request, allowed, new RouteLimits(DEADLINE, 0, UPLOAD, Priority.NORMAL), SILENCE);
+        clock = new RequestClock(
+                loop, request, allowed, new RouteLimits(DEADLINE, 0, UPLOAD, Priority.NORMAL), SILENCE);
         clock.expiry().subscribe(null, error -> problem = (Problem) error);
         clock.startDeadline();
     }
