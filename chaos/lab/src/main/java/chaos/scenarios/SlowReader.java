@@ -1,5 +1,6 @@
 package chaos.scenarios;
 
+import java.time.Duration;
 import static chaos.harness.Plan.Topic.LEAKS;
 
 import chaos.harness.Plan;
@@ -51,9 +52,9 @@ final class SlowReader extends Scenario {
         double heapGained = app.vitalsAfterGc().heapMb() - heapBefore;
         // The idle time-out starts only once the kernel's buffers are full, which takes a busy machine a while.
         run.millisUntil(seconds(60), () -> {
-            long sent = run.directory().contactsSent();
+            Duration before = app.cpuTime();
             run.pause(seconds(1));
-            return run.directory().contactsSent() == sent;
+            return app.cpuTime().minus(before).toMillis() < 100;
         });
         run.millisUntil(seconds(10), () -> streams.now() == 0);
 
