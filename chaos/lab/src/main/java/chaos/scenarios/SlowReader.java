@@ -1,6 +1,5 @@
 package chaos.scenarios;
 
-import java.time.Duration;
 import static chaos.harness.Plan.Topic.LEAKS;
 
 import chaos.harness.Plan;
@@ -10,6 +9,7 @@ import chaos.harness.Scenario;
 import chaos.rig.Instance;
 import chaos.traffic.Sockets;
 import java.io.IOException;
+import java.time.Duration;
 
 final class SlowReader extends Scenario {
 
