@@ -103,11 +103,11 @@ def test_ports(setting):
     assert int(setting("ballast.http.max-connections")) < CONTAINER["Ulimits"][0]["SoftLimit"]
 
 
-def test_paths():
-    served = (MAIN / "java/ballast/lifecycle/ManagementServer.java").read_text(encoding="utf-8")
+def test_paths(setting):
+    exposed = set(re.findall(r"[\w*]+", setting("management.endpoints.web.exposure.include")))
     [scrape] = COLLECTOR["receivers"]["prometheus"]["config"]["scrape_configs"]
-    assert re.search(f'"{TARGETS["HealthCheckPath"]}".*isReady', served)
-    assert f'"{scrape["metrics_path"]}"' in served
+    assert TARGETS["HealthCheckPath"] == "/actuator/health/readiness"
+    assert exposed & {scrape["metrics_path"].removeprefix("/actuator/"), "*"}
     assert TARGETS["HealthCheckPath"] in (ROOT / "ops/container/probe").read_text(encoding="utf-8")
     traces = f"http://{COLLECTOR['receivers']['otlp']['protocols']['http']['endpoint']}/v1/traces"
     assert traces in [variable["Value"] for variable in CONTAINER["Environment"]]
