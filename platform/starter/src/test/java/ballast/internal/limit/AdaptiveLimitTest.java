@@ -53,7 +53,7 @@ class AdaptiveLimitTest {
         latency = own;
         offer(20, 5);
 
-        assertThat(limit.maxHold(time.now())).isEqualTo(maxDelay);
+        assertThat(limit.maxQueueDelay(time.now())).isEqualTo(maxDelay);
     }
 
     @Test
@@ -63,7 +63,7 @@ class AdaptiveLimitTest {
         permits.subList(0, 10).forEach(permit -> limit.release(permit, RouteLimiter.Result.ABANDONED, 0.4, 0.4));
 
         assertThat(limit.hasRoom(Priority.NORMAL, 0.4)).isFalse();
-        assertThat(limit.maxHold(0.4)).isInfinite();
+        assertThat(limit.maxQueueDelay(0.4)).isInfinite();
     }
 
     @Test
@@ -73,7 +73,7 @@ class AdaptiveLimitTest {
         permits.subList(0, 10).forEach(permit -> limit.release(permit, RouteLimiter.Result.FAILED, 0.4, 0.4));
 
         assertThat(limit.hasRoom(Priority.NORMAL, 0.4)).isTrue();
-        assertThat(limit.maxHold(0.4)).isEqualTo(0.625);
+        assertThat(limit.maxQueueDelay(0.4)).isEqualTo(0.625);
     }
 
     @Test
@@ -151,7 +151,7 @@ class AdaptiveLimitTest {
         latency = 0.02;
         offer(20, 5);
 
-        assertThat(limit.maxHold(time.now())).isEqualTo(1.25);
+        assertThat(limit.maxQueueDelay(time.now())).isEqualTo(1.25);
     }
 
     @ParameterizedTest
