@@ -12,6 +12,10 @@
   <artifactId>ballast-spring-boot-starter</artifactId>
   <description>Deadlines, load shedding, bounded pools, draining and health probes for a Spring WebFlux service.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
