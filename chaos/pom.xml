@@ -13,6 +13,10 @@
   <artifactId>chaos</artifactId>
   <description>The runner and its report, the scenarios for a service's own routes, and the drills.</description>
 
+  <properties>
+    <hygiene>false</hygiene>
+  </properties>
+
   <dependencies>
     <!-- The stubs alone, without the test libraries. -->
     <dependency>

@@ -16,6 +16,8 @@
   <properties>
     <resilience4j.version>2.4.0</resilience4j.version>
     <archunit.version>1.5.1</archunit.version>
+    <!-- Whether each test class is checked for blocking calls and leaked buffers. -->
+    <hygiene>true</hygiene>
   </properties>
 
   <build>
@@ -25,7 +27,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
             <systemPropertyVariables>
-              <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
+              <junit.jupiter.extensions.autodetection.enabled>${hygiene}</junit.jupiter.extensions.autodetection.enabled>
               <junit.jupiter.execution.timeout.default>2m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>
