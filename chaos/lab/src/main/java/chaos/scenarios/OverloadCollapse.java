@@ -36,8 +36,11 @@ final class OverloadCollapse extends Surge {
         run.directory().fault(Fault.reply(Reply.json(200, people)));
         Call call = app.get("/v1/people/7/contacts").within(seconds(1));
 
+        // A route refuses after authentication and routing, which is where this fails.
+        Call noRoute = app.get("/v1/people/7/unknown");
+
         double capacity = capacity(run, call);
-        surge(run, app, "lists", call, capacity, 2, true);
-        surge(run, app, "lists", call, capacity, 3, true);
+        surge(run, app, "lists", call, capacity, 2, noRoute);
+        surge(run, app, "lists", call, capacity, 3, noRoute);
     }
 }

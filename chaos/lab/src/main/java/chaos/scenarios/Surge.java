@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /** Half of capacity, 20 s at a multiple of it, and half again, judged from the first moment. */
 abstract class Surge extends Scenario {
@@ -33,9 +34,18 @@ abstract class Surge extends Scenario {
         return last.getAverage();
     }
 
-    /** @param sharesCpu whether refusals take CPU from the bottleneck, which an upstream's do not */
+    /**
+     * @param refusedAlike a request that fails at the same step as a shed one, to measure what refusing costs. Null
+     *     where refusals take no CPU from the bottleneck.
+     */
     static void surge(
-            Run run, Instance app, String what, Call call, double capacity, double multiple, boolean sharesCpu) {
+            Run run,
+            Instance app,
+            String what,
+            Call call,
+            double capacity,
+            double multiple,
+            @Nullable Call refusedAlike) {
         String name = "%s, %sx: ".formatted(what, multiple).replace(".0x", "x");
         double ownLatency =
                 run.flood("callers", capacity / 2, seconds(2), call).await().percentile(50);
@@ -54,10 +64,11 @@ abstract class Surge extends Scenario {
                         / (double) LENGTH.toSeconds();
         int refused = answers.count(
                 answer -> answer.status() == 503 && answer.headers().contains("Retry-After"));
-        double refusing =
-                sharesCpu && refused > 0 ? cpuToRefuse(run, app, call, (double) refused / LENGTH.toSeconds()) : 0;
+        double refusing = refusedAlike != null && refused > 0
+                ? cpuToRefuse(run, app, refusedAlike, (double) refused / LENGTH.toSeconds())
+                : 0;
         // A shared machine's speed drifts, so the capacity to compare with is measured on both sides of the surge.
-        double meanCapacity = sharesCpu ? (capacity + capacityNow(run, call)) / 2 : capacity;
+        double meanCapacity = refusedAlike != null ? (capacity + capacityNow(run, call)) / 2 : capacity;
         run.expect(
                 name + "goodput in percent of what refusing leaves",
                 100 * goodput / (meanCapacity * Math.max(0.1, 1 - refusing)),
@@ -88,13 +99,12 @@ abstract class Surge extends Scenario {
         return (run.capacity(call, 8) + run.capacity(call, 8)) / 2;
     }
 
-    /** The share of a core that turning this many away takes, measured with requests that are refused as malformed. */
+    /** The share of a core that turning this many away takes. */
     private static double cpuToRefuse(Run run, Instance app, Call call, double perSecond) {
-        Call malformed = call.header("X-Request-Timeout-Ms", "none");
         // The least of three, since the compiler's work counts too.
         return DoubleStream.generate(() -> {
                     Duration before = app.cpuTime();
-                    run.flood("refused", perSecond, seconds(1), malformed).await();
+                    run.flood("refused", perSecond, seconds(1), call).await();
                     return app.cpuTime().minus(before).toNanos() / 1e9;
                 })
                 .limit(3)

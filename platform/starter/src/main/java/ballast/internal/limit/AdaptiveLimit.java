@@ -256,6 +256,7 @@ final class AdaptiveLimit implements Server {
             load.capAt(rate);
             return;
         }
+        rate = Math.max(rate, running.drainRate());
         boolean saturated = isSaturated();
         boolean fell = running.foundQueue() || (lastWindow.servedCount() > 0 && cohort.isQuickerThan(lastWindow, 0));
         if (fell && cohort.mean() + cohort.noise() < 0.9 * baseline.latency()) {

@@ -36,6 +36,15 @@ final class Backlog<W extends Waiter> {
         return null;
     }
 
+    boolean outranksOthers(Priority priority) {
+        for (Priority other : Priority.ALL) {
+            if (other.compareTo(priority) > 0 && !of(other).isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void shed(long now, Server server) {
         for (SheddingQueue<W> queue : queues.values()) {
             queue.shed(now, server);

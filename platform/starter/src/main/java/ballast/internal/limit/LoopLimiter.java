@@ -19,12 +19,16 @@ public final class LoopLimiter {
     // The initial estimate of one request's cost, in nanoseconds. Low enough that nothing is refused.
     private static final long LEAST_COST = 20_000;
 
+    // How many times as long as the sockets took a priority may have, while a lower one waits.
+    private static final int OUTRANKING_SHARE = 3;
+
     private final LongSupplier nanoTime;
     private final Executor afterSockets;
     private final long slice;
     private final Backlog<Ticket> backlog;
     private boolean inSlice;
     private long sliceStart;
+    private long socketsSince;
     private long cost = LEAST_COST;
 
     private final Server loop = new Server() {
@@ -64,6 +68,7 @@ public final class LoopLimiter {
         if (!inSlice) {
             inSlice = true;
             sliceStart = now;
+            socketsSince = now;
             cost = LEAST_COST;
             afterSockets.execute(this::endSlice);
         }
@@ -101,7 +106,11 @@ public final class LoopLimiter {
         long start = nanoTime.getAsLong();
         backlog.shed(start, loop);
         long now = start;
-        for (Priority next = backlog.next(); next != null && now - start < slice; next = backlog.next()) {
+        // Reading and refusing a flood can take most of the loop, and must not take it from a higher priority.
+        long ifOutranking = Math.max(slice, OUTRANKING_SHARE * (start - socketsSince));
+        for (Priority next = backlog.next();
+                next != null && now - start < (backlog.outranksOthers(next) ? ifOutranking : slice);
+                next = backlog.next()) {
             backlog.of(next).serve(now, loop).admit();
             long took = nanoTime.getAsLong() - now;
             // Clipped, so that a pause of the JVM is not taken for the cost of every request.
@@ -109,5 +118,6 @@ public final class LoopLimiter {
             backlog.of(next).keepAtLeast((int) (slice / cost));
             now += took;
         }
+        socketsSince = now;
     }
 }

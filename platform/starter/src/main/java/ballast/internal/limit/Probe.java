@@ -14,6 +14,9 @@ final class Probe {
     // The time allowed for work from other routes, or from cancelled requests, to drain.
     private static final double MAX_TIME = 3;
 
+    // Replies come in batches, so a rate over less time than this means little.
+    private static final double MIN_DRAIN = 0.05;
+
     private final Baseline baseline;
     private final double longestGap;
     private final Set<Permit> unfinished = new HashSet<>();
@@ -29,6 +32,7 @@ final class Probe {
     private final double toBeat;
     private double previous = Double.POSITIVE_INFINITY;
     private double servedAt;
+    private double drainRate;
     private double expiresAt = Double.POSITIVE_INFINITY;
 
     /** @param toBeat if the first cohort's latency exceeds this, limiting concurrency does not help */
@@ -48,6 +52,11 @@ final class Probe {
     /** Whether a cohort was clearly quicker than the requests that had been in flight before it. */
     boolean foundQueue() {
         return foundQueue;
+    }
+
+    /** How fast the backlog was served. If a stall set the probe off, throughput just before it read far too low. */
+    double drainRate() {
+        return drainRate;
     }
 
     /**
@@ -89,6 +98,11 @@ final class Probe {
         } else {
             older--;
             drained.record(result, latency, permit.concurrency);
+            drainRate = Math.max(
+                    drainRate, drained.servedCount() / Math.max(now - drained.start, baseline.goal() + MIN_DRAIN));
+            if (Double.isInfinite(previous)) {
+                limit = Math.max(limit, (int) (0.8 * drainRate * baseline.latency()));
+            }
             peak += result == RouteLimiter.Result.SERVED ? (latency - peak) / 4 : 0;
         }
         servedAt = result == RouteLimiter.Result.SERVED ? now : servedAt;
@@ -122,7 +136,8 @@ final class Probe {
         cohort = new LatencyWindow(now);
         cohortSize = 0;
         // Other routes may be using the same bottleneck.
-        limit = Math.max(AdaptiveLimit.MIN_LIMIT, limit / 2);
+        // A small excess gets a small cut, since each round costs a slow route one latency of throughput.
+        limit = Math.max(AdaptiveLimit.MIN_LIMIT, previous > 2 * baseline.goal() ? limit / 2 : limit * 3 / 4);
         return null;
     }
 

@@ -70,6 +70,15 @@ record HarmlessShape(String name, DoubleUnaryOperator rateAt, BiFunction<Simulat
                         (time, random) -> Bottleneck.unlimited(time, _ -> latency)
                                 .then(Bottleneck.noisyCore(time, random, capacity))));
             }
+            for (double stall : new double[] {0.1, 0.2, 0.3}) {
+                all.add(new HarmlessShape(
+                        "rising to 70%% of a core for %d/s that stalls for %.1f s, behind 0.3 s"
+                                .formatted(capacity, stall),
+                        at -> capacity * Math.min(0.7, 0.14 * Math.ceil(at)),
+                        (time, random) -> Bottleneck.unlimited(time, _ -> 0.3)
+                                .then(Bottleneck.workers(
+                                        time, 1, () -> random.nextInt(2 * capacity) == 0 ? stall : 1.0 / capacity))));
+            }
             all.add(new HarmlessShape(
                     "a cold JVM that will do %d/s, at 30%%".formatted(capacity),
                     _ -> 0.3 * capacity,

@@ -71,6 +71,15 @@ class LoopLimiterTest {
     }
 
     @Test
+    void aFloodThatTakesMostOfTheLoopToRefuseLeavesAHigherPriorityItsShare() {
+        send(new Callers("caller", Priority.SHEDDABLE, _ -> 26_000, 1, 0), 1);
+        List<Request> normal = send(Callers.at(_ -> 500, 0.5), 1);
+        run(1000);
+
+        assertThat(percent(normal, Request.Fate.SERVED)).isEqualTo(100);
+    }
+
+    @Test
     void slowHandlersDoNotMakeWaitsEndless() {
         List<Request> sent = send(Callers.at(_ -> 10, 60), 60);
         run(5);
