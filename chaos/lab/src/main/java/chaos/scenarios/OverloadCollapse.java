@@ -33,14 +33,18 @@ final class OverloadCollapse extends Surge {
         String people = IntStream.range(0, 1500)
                 .mapToObj(n -> run.directory().person("c" + n))
                 .collect(joining(",", "[", "]"));
-        run.directory().fault(Fault.reply(Reply.json(200, people)));
+        Fault lists = Fault.reply(Reply.json(200, people));
+        Fault slow = Fault.queue(1, millis(100));
+        run.directory()
+                .fault((request, response, normal) ->
+                        (request.fullPath().endsWith("/contacts") ? lists : slow).apply(request, response, normal));
         Call call = app.get("/v1/people/7/contacts").within(seconds(1));
 
-        // A route refuses after authentication and routing, which is where this fails.
-        Call noRoute = app.get("/v1/people/7/unknown");
+        // Another route, whose upstream does ten a second, so that nearly all of its requests are shed.
+        Call shed = app.get("/work/other").within(seconds(1));
 
         double capacity = capacity(run, call);
-        surge(run, app, "lists", call, capacity, 2, noRoute);
-        surge(run, app, "lists", call, capacity, 3, noRoute);
+        surge(run, app, "lists", call, capacity, 2, shed);
+        surge(run, app, "lists", call, capacity, 3, shed);
     }
 }

@@ -101,14 +101,18 @@ abstract class Surge extends Scenario {
 
     /** The share of a core that turning this many away takes. */
     private static double cpuToRefuse(Run run, Instance app, Call call, double perSecond) {
+        Traffic refused = run.flood("refused", perSecond, seconds(6), call);
+        run.pause(seconds(3));
         // The least of three, since the compiler's work counts too.
-        return DoubleStream.generate(() -> {
+        double least = DoubleStream.generate(() -> {
                     Duration before = app.cpuTime();
-                    run.flood("refused", perSecond, seconds(1), call).await();
+                    run.pause(seconds(1));
                     return app.cpuTime().minus(before).toNanos() / 1e9;
                 })
                 .limit(3)
                 .min()
                 .orElseThrow();
+        refused.await();
+        return least;
     }
 }

@@ -46,8 +46,13 @@ final class Backlog<W extends Waiter> {
     }
 
     void shed(long now, Server server) {
+        boolean outranked = false;
         for (SheddingQueue<W> queue : queues.values()) {
             queue.shed(now, server);
+            if (outranked && server.isSaturated()) {
+                queue.giveWay(now);
+            }
+            outranked |= !queue.isEmpty();
         }
     }
 }

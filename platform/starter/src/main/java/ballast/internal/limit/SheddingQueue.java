@@ -23,6 +23,9 @@ final class SheddingQueue<W extends Waiter> {
     private static final int TOLERATED_TARGETS = 4;
     private static final int ABANDONED_TO_BE_SURE = 3;
 
+    // Past this, a flood's new connections would take the loop from a higher priority that is waiting.
+    private static final int MAX_OUTRANKED = 64;
+
     private final FairQueue<W> order = new FairQueue<>();
     private final LinkedHashMap<W, Long> arrivals = new LinkedHashMap<>();
     private final QueueHistory history = new QueueHistory();
@@ -106,6 +109,14 @@ final class SheddingQueue<W extends Waiter> {
         if (arrival != null) {
             order.remove(waiter);
             abandoned += now - arrival > TOLERATED_TARGETS * target ? 1 : 0;
+        }
+    }
+
+    /** A higher priority is waiting too, so a long queue is shed without waiting for proof of overload. */
+    void giveWay(long now) {
+        if (arrivals.size() > MAX_OUTRANKED && !shedding) {
+            shedding = true;
+            refusedAt = now;
         }
     }
 
