@@ -5,6 +5,7 @@ import ballast.internal.admission.FailureDelay;
 import ballast.internal.admission.LoadShedder;
 import ballast.internal.admission.Refusals;
 import ballast.internal.admission.RouteAdmission;
+import ballast.internal.admission.ShedUrls;
 import ballast.internal.settings.Settings;
 import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -19,9 +20,15 @@ import org.springframework.web.reactive.HandlerAdapter;
 public final class BallastAdmissionAutoConfiguration {
     static final String ROUTE_ADMISSION = "ballastRouteAdmission";
 
+    @Bean
+    ShedUrls ballastShedUrls() {
+        return new ShedUrls(System::nanoTime);
+    }
+
     @Bean(ROUTE_ADMISSION)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-    RouteAdmission routeAdmission(List<HandlerAdapter> adapters, Settings settings, LoadShedder.Factory shedders) {
-        return new RouteAdmission(adapters, settings, shedders);
+    RouteAdmission routeAdmission(
+            List<HandlerAdapter> adapters, Settings settings, LoadShedder.Factory shedders, ShedUrls shedUrls) {
+        return new RouteAdmission(adapters, settings, shedders, shedUrls);
     }
 }

@@ -5,6 +5,7 @@ import ballast.internal.runtime.BlockingHandlers;
 import ballast.internal.server.BareErrors;
 import ballast.internal.server.BeforeHandler;
 import ballast.internal.server.ConnectionLimits;
+import ballast.internal.server.EarlyRefusals;
 import ballast.internal.server.ErrorCors;
 import ballast.internal.server.OwnErrorHandlers;
 import ballast.internal.server.RequestPath;
@@ -37,6 +38,7 @@ import org.springframework.security.web.server.SecurityWebFilterChain;
     ProblemReporter.class,
     OwnErrorHandlers.class,
     BareErrors.class,
+    EarlyRefusals.class,
     ErrorCors.class,
     RouteProbe.class,
     ConnectionLimits.class,

@@ -31,6 +31,7 @@ import org.springframework.security.oauth2.server.resource.InvalidBearerTokenExc
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.security.web.server.context.NoOpServerSecurityContextRepository;
 import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatcher;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.cors.reactive.CorsUtils;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
@@ -86,7 +87,9 @@ public final class BallastSecurityAutoConfiguration {
     @Bean
     @Order(Ordered.LOWEST_PRECEDENCE)
     SecurityWebFilterChain ballastCatchAllChain(ServerHttpSecurity http, ObjectProvider<HandlerMapping> mappings) {
-        return http.authorizeExchange(rules -> rules.anyExchange().access(new DenyByDefault(mappings)))
+        return http.authorizeExchange(rules -> rules.anyExchange()
+                        .access(new DenyByDefault(SingletonSupplier.of(
+                                () -> mappings.orderedStream().toList()))))
                 .build();
     }
 

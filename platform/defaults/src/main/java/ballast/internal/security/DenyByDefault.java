@@ -4,8 +4,9 @@ import ballast.internal.actuate.ManagementRequests;
 import ballast.internal.core.Problem;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.function.Supplier;
 import org.reactivestreams.Publisher;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.security.authorization.AuthenticatedReactiveAuthorizationManager;
@@ -24,7 +25,7 @@ import reactor.core.publisher.Mono;
  * The rule for requests that no other rule covers. A known caller is let through only where Spring will answer 404 or
  * 405 by itself, or where the handler has a rule of its own in {@code @PreAuthorize}.
  */
-public record DenyByDefault(ObjectProvider<HandlerMapping> mappings)
+public record DenyByDefault(Supplier<List<HandlerMapping>> mappings)
         implements ReactiveAuthorizationManager<AuthorizationContext> {
 
     @Override
@@ -41,7 +42,7 @@ public record DenyByDefault(ObjectProvider<HandlerMapping> mappings)
 
     private Mono<AuthorizationResult> decide(ServerWebExchange exchange) {
         // A mapping fails for a known path with the wrong method or media type. That error becomes the response.
-        return Flux.fromStream(mappings.orderedStream())
+        return Flux.fromIterable(mappings.get())
                 .concatMap(mapping -> mapping.getHandler(exchange))
                 .next()
                 .<AuthorizationResult>map(handler -> new AuthorizationDecision(hasOwnRule(handler)))

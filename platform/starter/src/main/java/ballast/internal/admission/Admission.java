@@ -1,10 +1,11 @@
 package ballast.internal.admission;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import ballast.internal.core.KnownCallers;
 import ballast.internal.core.Priority;
+import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
 import ballast.internal.core.Traces;
 import ballast.internal.limit.LoopLimiter;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.http.HttpHeaders;
 import reactor.core.publisher.Mono;
@@ -64,8 +66,9 @@ public final class Admission {
             return withinCap(request, headers, rest);
         }
         String caller = callerOf(request, headers);
-        if (limiter.turnsAway(request.priority(), caller)) {
-            return Mono.error(refusals.refuse(request.priority(), caller, LOOP_IS_BEHIND));
+        Problem refusal = turnAway(loop, request.priority(), caller);
+        if (refusal != null) {
+            return Mono.error(refusal);
         }
         Mono<Void> wait = Mono.create(sink -> {
             Waiting ticket = new Waiting(request.priority(), caller, sink);
@@ -73,6 +76,24 @@ public final class Admission {
             limiter.enqueue(ticket);
         });
         return Traces.carry(wait).then(Mono.defer(() -> withinCap(request, headers, rest)));
+    }
+
+    /** Call it on that loop. */
+    public boolean hasBacklog(EventExecutor loop) {
+        LoopLimiter limiter = limiters.get(loop);
+        return limiter != null && limiter.hasBacklog();
+    }
+
+    /** The refusal for a request that is not worth queueing on this loop, or else null. Call it on that loop. */
+    public @Nullable Problem turnAway(EventExecutor loop, Priority priority, String caller) {
+        LoopLimiter limiter = limiters.get(loop);
+        return limiter != null && limiter.turnsAway(priority, caller)
+                ? refusals.refuse(priority, caller, LOOP_IS_BEHIND)
+                : null;
+    }
+
+    public String callerOf(HttpHeaders headers, Supplier<String> address) {
+        return requireNonNullElseGet(callers.callerOf(headers), address);
     }
 
     private Mono<Void> withinCap(RequestContext request, HttpHeaders headers, Supplier<Mono<Void>> rest) {
@@ -95,7 +116,7 @@ public final class Admission {
     }
 
     private String callerOf(RequestContext request, HttpHeaders headers) {
-        return requireNonNullElse(callers.callerOf(headers), request.caller());
+        return callerOf(headers, request::caller);
     }
 
     private final class Waiting implements LoopLimiter.Ticket {

@@ -14,6 +14,7 @@ import io.netty.channel.EventLoop;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
@@ -73,7 +74,7 @@ public final class LoadShedder {
     }
 
     /** Runs a request's handler under a permit, which it holds until its answer begins. */
-    <T> Mono<T> handle(RequestContext request, Supplier<Mono<T>> handler) {
+    <T> Mono<T> handle(RequestContext request, Supplier<Mono<T>> handler, Runnable onRefusal) {
         Ticket ticket = new Ticket(request.priority(), request.caller());
         // The caller controls how long an upload or a stream takes, so that time is not a load signal.
         request.onAnswer(() -> {
@@ -84,13 +85,23 @@ public final class LoadShedder {
         });
         try {
             // Not as an error, which a catch-all @ExceptionHandler would turn into a 500.
-            return ticket.enter(handler, refused -> Mono.fromRunnable(() -> request.failedWith(refused)));
+            return ticket.enter(
+                    handler,
+                    refused -> Mono.fromRunnable(() -> {
+                        request.failedWith(refused);
+                        onRefusal.run();
+                    }));
         } finally {
             // Registered last, since it runs immediately if the request has already ended.
             request.resources()
                     .add(() ->
                             ticket.leave(RouteLimiter.Result.ABANDONED, System.nanoTime() - request.handlingSince()));
         }
+    }
+
+    /** The refusal for a request that is not worth queueing, or else null. */
+    public @Nullable Problem turnAway(Priority priority, String caller) {
+        return limiter.turnsAway(priority, caller) ? shared.refusals.refuse(priority, caller, refusal) : null;
     }
 
     private static RouteLimiter.Result resultOf(Throwable error) {

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import org.springframework.core.Ordered;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.HandlerAdapter;
 import org.springframework.web.reactive.HandlerMapping;
@@ -26,9 +28,12 @@ public final class RouteAdmission implements HandlerAdapter, Ordered {
     private final List<HandlerAdapter> adapters;
     private final OverloadSettings settings;
     private final LoadShedder.Factory factory;
+    private final ShedUrls shedUrls;
     private final ConcurrentMap<Key, LoadShedder> shedders = new ConcurrentHashMap<>();
 
-    public RouteAdmission(List<HandlerAdapter> others, Settings settings, LoadShedder.Factory factory) {
+    public RouteAdmission(
+            List<HandlerAdapter> others, Settings settings, LoadShedder.Factory factory, ShedUrls shedUrls) {
+        this.shedUrls = shedUrls;
         this.factory = factory;
         this.adapters = others;
         this.settings = settings.overload();
@@ -50,10 +55,22 @@ public final class RouteAdmission implements HandlerAdapter, Ordered {
                                 HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, handler.getClass()));
         RequestContext request = RequestContext.of(exchange);
         // One handler can serve paths that were given different priorities.
-        return shedders.computeIfAbsent(
-                        new Key(route, request.routePriority()),
-                        key -> factory.create(key.priority(), "This route has more requests than it can serve."))
-                .handle(request, () -> invoke(exchange, handler));
+        LoadShedder shedder = shedders.computeIfAbsent(
+                new Key(route, request.routePriority()),
+                key -> factory.create(key.priority(), "This route has more requests than it can serve."));
+        return shedder.handle(request, () -> invoke(exchange, handler), () -> remember(exchange, shedder));
+    }
+
+    private void remember(ServerWebExchange exchange, LoadShedder shedder) {
+        ServerHttpRequest http = exchange.getRequest();
+        String query = http.getURI().getRawQuery();
+        Object pattern =
+                exchange.<Object>getAttributeOrDefault(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, "UNKNOWN");
+        shedUrls.add(
+                http.getMethod().name(),
+                http.getURI().getRawPath() + (query == null ? "" : "?" + query),
+                http.getHeaders().getFirst(HttpHeaders.ACCEPT),
+                new ShedUrls.Route(shedder, pattern.toString()));
     }
 
     private Mono<HandlerResult> invoke(ServerWebExchange exchange, Object handler) {

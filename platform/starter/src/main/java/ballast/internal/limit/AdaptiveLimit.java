@@ -58,15 +58,15 @@ final class AdaptiveLimit implements Server {
         slowdown = new Slowdown(baseline);
     }
 
-    /** Whether more concurrency is known to add only latency. */
+    /** Whether more concurrency is known to add only latency, or callers are giving up while a probe finds out. */
     @Override
     public boolean isSaturated() {
-        return saturation != null;
+        return saturation != null || (probe != null && givenUp);
     }
 
     @Override
     public boolean mayBeOverloaded() {
-        return isSaturated() || load.hasRisen() || givenUp;
+        return saturation != null || load.hasRisen() || givenUp;
     }
 
     /** Includes a 50% margin, since throughput is underestimated just after a probe. */
@@ -82,7 +82,7 @@ final class AdaptiveLimit implements Server {
 
     /** How long requests may be queued before they are admitted anyway. Infinite if there is any sign of saturation. */
     double maxQueueDelay(double now) {
-        if (isSaturated()
+        if (saturation != null
                 || probe != null
                 || now - probedAt < MAX_QUEUE_DELAY
                 || (lastWindow.servedCount() > 0 && lastWindow.mean() - lastWindow.noise() > baseline.goal())) {
@@ -184,7 +184,7 @@ final class AdaptiveLimit implements Server {
         } else if (now - keepingUpSince > ACCEPT_LOAD_AFTER) {
             load.accept();
         }
-        boolean saturated = isSaturated();
+        boolean saturated = saturation != null;
         boolean moreLoad = load.hasRisen() || (saturated && reached);
         if (saturation != null) {
             saturation.record(throughput, closed.mean(), now);
@@ -214,7 +214,7 @@ final class AdaptiveLimit implements Server {
 
     /** A saturated route's latency always includes queueing, so only a probe can check its baseline. */
     private void followBaseline(LatencyWindow closed, double now) {
-        if (!isSaturated() || closed.mean() < baseline.latency()) {
+        if (saturation == null || closed.mean() < baseline.latency()) {
             baseline.follow(closed);
         }
         if (saturation != null
@@ -257,7 +257,7 @@ final class AdaptiveLimit implements Server {
             return;
         }
         rate = Math.max(rate, running.drainRate());
-        boolean saturated = isSaturated();
+        boolean saturated = saturation != null;
         boolean fell = running.foundQueue() || (lastWindow.servedCount() > 0 && cohort.isQuickerThan(lastWindow, 0));
         if (fell && cohort.mean() + cohort.noise() < 0.9 * baseline.latency()) {
             // The baseline itself was measured with a queue in it.

@@ -45,6 +45,10 @@ final class Backlog<W extends Waiter> {
         return false;
     }
 
+    void keepAtLeast(int batch) {
+        queues.values().forEach(queue -> queue.keepAtLeast(batch));
+    }
+
     void shed(long now, Server server) {
         boolean outranked = false;
         for (SheddingQueue<W> queue : queues.values()) {

@@ -75,6 +75,10 @@ public final class LoopLimiter {
         return backlog.next() == null && now - sliceStart < slice;
     }
 
+    public boolean hasBacklog() {
+        return backlog.next() != null;
+    }
+
     /** Whether a request that cannot start now should be refused without being queued. */
     public boolean turnsAway(Priority priority, String caller) {
         return backlog.of(priority).turnsAway(caller, nanoTime.getAsLong());
@@ -115,9 +119,9 @@ public final class LoopLimiter {
             long took = nanoTime.getAsLong() - now;
             // Clipped, so that a pause of the JVM is not taken for the cost of every request.
             cost += (Math.clamp(took, LEAST_COST, 4 * cost) - cost) / 16;
-            backlog.of(next).keepAtLeast((int) (slice / cost));
             now += took;
         }
+        backlog.keepAtLeast((int) (slice / cost));
         socketsSince = now;
     }
 }

@@ -84,6 +84,15 @@ public final class RouteLimiter {
         }
     }
 
+    /** Whether a request would only be refused, in which case it counts as having been. */
+    public synchronized boolean turnsAway(Priority priority, String caller) {
+        boolean refused = backlog.of(priority).turnsAway(caller, nanoTime.getAsLong());
+        if (refused) {
+            limit.arrived();
+        }
+        return refused;
+    }
+
     private synchronized void tick() {
         ticking = false;
         dispatch(nanoTime.getAsLong());

@@ -63,9 +63,11 @@ final class SheddingQueue<W extends Waiter> {
      * Whether to refuse a new request without queueing it, because it would only displace a waiter of the same caller.
      */
     boolean turnsAway(String caller, long now) {
-        boolean pointless = shedding
-                && arrivals.size() == shortLength()
-                && order.leastDeserving().caller().equals(caller);
+        // A waiter that has grown old is worth displacing.
+        boolean full = shedding
+                ? arrivals.size() == shortLength() && longestWait(now) <= 2 * target
+                : arrivals.size() == maxLength;
+        boolean pointless = full && order.leastDeserving().caller().equals(caller);
         refusedAt = pointless ? now : refusedAt;
         return pointless;
     }

@@ -50,6 +50,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
     // Connections that have not sent a request (oldest first), and those that have. Closing ones are in neither set.
     private final SequencedSet<Connection> unused = new LinkedHashSet<>();
     private final Set<Connection> used = new HashSet<>();
+    private final NewConnections newConnections = new NewConnections();
     private int open;
     private long floodUntil;
     private boolean rechecking;
@@ -81,6 +82,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
         Channel channel = (Channel) accepted;
         if (admit(channel)) {
             context.fireChannelRead(channel);
+            newConnections.handedTo(channel.eventLoop());
             trim();
         } else {
             refused.increment();
@@ -111,7 +113,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
         boolean allServing = open == used.size();
         // While paused, new connections wait in the kernel's backlog. If no slot is about to be freed, they are refused
         // instead.
-        boolean pause = open - max >= MAX_OVER && !allServing;
+        boolean pause = (open - max >= MAX_OVER && !allServing) || newConnections.allLoopsAreBehind();
         listener.config().setAutoRead(!pause);
         if (pause && !rechecking) {
             rechecking = true;

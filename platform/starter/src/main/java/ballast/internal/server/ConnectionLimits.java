@@ -5,6 +5,7 @@ import ballast.internal.runtime.DescriptorBudget;
 import ballast.internal.settings.HttpSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.core.env.Environment;
+import reactor.netty.NettyPipeline;
 import reactor.netty.http.server.HttpServer;
 
 /** What a listener enforces before a request reaches Spring. */
@@ -15,6 +16,7 @@ public final class ConnectionLimits {
 
     private final HttpSettings http;
     private final BareErrors errors;
+    private final EarlyRefusals refusals;
     private final DescriptorBudget descriptors;
     private final MeterRegistry registry;
     private final boolean springReadsForwarded;
@@ -22,6 +24,7 @@ public final class ConnectionLimits {
     ConnectionLimits(
             HttpSettings http,
             BareErrors errors,
+            EarlyRefusals refusals,
             DescriptorBudget descriptors,
             MeterRegistry registry,
             Environment environment) {
@@ -30,6 +33,7 @@ public final class ConnectionLimits {
                 .equalsIgnoreCase("none");
         this.http = http;
         this.errors = errors;
+        this.refusals = refusals;
         this.descriptors = descriptors;
         this.registry = registry;
     }
@@ -45,6 +49,13 @@ public final class ConnectionLimits {
                 .httpRequestDecoder(
                         decoder -> decoder.maxInitialLineLength(maxLine).maxHeaderSize(maxHeaders))
                 .maxPipelineDepth(MAX_PIPELINED)
-                .doOnChannelInit((observer, channel, address) -> ConnectionGuard.install(channel, http, errors));
+                .doOnChannelInit((_, channel, _) -> {
+                    ConnectionGuard.install(channel, http, errors);
+                    channel.pipeline()
+                            .addBefore(
+                                    NettyPipeline.HttpTrafficHandler,
+                                    "ballast.early",
+                                    new EarlyReplies(refusals::replyTo));
+                });
     }
 }

@@ -27,7 +27,7 @@ import reactor.core.scheduler.Schedulers;
 final class ProblemReplies implements WebFilter {
 
     // Shedding and full pools clear within a second, and a longer wait helps nobody behind a balancer.
-    private static final String RETRY_AFTER_SECONDS = "1";
+    static final String RETRY_AFTER_SECONDS = "1";
 
     private final ProblemReporter reporter;
     private final FailureDelay failureDelay;

@@ -7,10 +7,10 @@ import ballast.internal.settings.BadSetting;
 import ballast.internal.settings.HttpSettings;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpMethod;
-import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.PathContainer;
 import org.springframework.util.StringUtils;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.server.ServerWebExchange;
@@ -31,25 +31,25 @@ record RouteLimits(Duration deadline, long maxBody, Duration bodyTimeout, Priori
         exchange.getAttributes().put(RouteLimits.class.getName(), this);
     }
 
-    static Function<ServerHttpRequest, RouteLimits> lookup(HttpSettings http) {
+    static BiFunction<HttpMethod, PathContainer, RouteLimits> lookup(HttpSettings http) {
         RouteLimits usual =
                 new RouteLimits(http.deadline(), http.maxBody().toBytes(), http.bodyTimeout(), Priority.NORMAL);
         List<Entry> entries = http.routes().stream()
                 .map(route -> new Entry(route.method(), parse(route.path()), of(route, http)))
                 .toList();
-        return request -> {
-            Entry entry = first(entries, request.getMethod(), request);
-            if (HttpMethod.HEAD.equals(request.getMethod()) && (entry == null || entry.method() == null)) {
-                entry = first(entries, HttpMethod.GET, request);
+        return (method, path) -> {
+            Entry entry = first(entries, method, path);
+            if (HttpMethod.HEAD.equals(method) && (entry == null || entry.method() == null)) {
+                entry = first(entries, HttpMethod.GET, path);
             }
             return entry == null ? usual : entry.limits();
         };
     }
 
-    private static @Nullable Entry first(List<Entry> entries, HttpMethod method, ServerHttpRequest request) {
+    private static @Nullable Entry first(List<Entry> entries, HttpMethod method, PathContainer path) {
         for (Entry entry : entries) {
             if ((entry.method() == null || entry.method().asHttpMethod().equals(method))
-                    && entry.path().matches(request.getPath().pathWithinApplication())) {
+                    && entry.path().matches(path)) {
                 return entry;
             }
         }

@@ -31,7 +31,9 @@ class LoadShedderTest {
         Problem first = Flux.range(0, 1000)
                 .map(_ -> new RequestContext(Context.root(), null, null))
                 .flatMap(
-                        request -> shedder.handle(request, Mono::never).then(Mono.fromSupplier(request::problem)), 1000)
+                        request -> shedder.handle(request, Mono::never, () -> {})
+                                .then(Mono.fromSupplier(request::problem)),
+                        1000)
                 .blockFirst();
         loops.dispose();
 
