@@ -118,7 +118,7 @@ public final class LoopLimiter {
             backlog.of(next).serve(now, loop).admit();
             long took = nanoTime.getAsLong() - now;
             // Clipped, so that a pause of the JVM is not taken for the cost of every request.
-            cost += (Math.clamp(took, LEAST_COST, 4 * cost) - cost) / 16;
+            cost += (Math.clamp(took, LEAST_COST, 4 * cost) - cost) / 8;
             now += took;
         }
         backlog.keepAtLeast((int) (slice / cost));
