@@ -92,8 +92,9 @@ public final class Admission {
                 : null;
     }
 
-    public String callerOf(HttpHeaders headers, Supplier<String> address) {
-        return requireNonNullElseGet(callers.callerOf(headers), address);
+    /** Null unless the request's token has been checked and is still cached. */
+    public @Nullable String knownCaller(HttpHeaders headers) {
+        return callers.callerOf(headers);
     }
 
     private Mono<Void> withinCap(RequestContext request, HttpHeaders headers, Supplier<Mono<Void>> rest) {
@@ -116,7 +117,7 @@ public final class Admission {
     }
 
     private String callerOf(RequestContext request, HttpHeaders headers) {
-        return callerOf(headers, request::caller);
+        return requireNonNullElseGet(knownCaller(headers), request::caller);
     }
 
     private final class Waiting implements LoopLimiter.Ticket {

@@ -1,5 +1,6 @@
 package ballast.internal.lifecycle;
 
+import ballast.internal.server.EarlyRefusals;
 import ballast.internal.server.Streams;
 import ballast.internal.settings.Settings;
 import java.time.Duration;
@@ -33,8 +34,10 @@ public final class Drain
     private volatile boolean draining;
 
     private final Streams streams;
+    private final EarlyRefusals earlyRefusals;
 
-    Drain(Settings settings, Streams streams) {
+    Drain(Settings settings, Streams streams, EarlyRefusals earlyRefusals) {
+        this.earlyRefusals = earlyRefusals;
         this.streams = streams;
         duration = settings.lifecycle().drain();
     }
@@ -70,6 +73,7 @@ public final class Drain
     public void stop() {
         running = false;
         draining = true;
+        earlyRefusals.drain();
         if (wasReady) {
             log.info("Unready, and serving on for {} ms", duration.toMillis());
             try {

@@ -54,7 +54,7 @@ final class Backlog<W extends Waiter> {
         for (SheddingQueue<W> queue : queues.values()) {
             queue.shed(now, server);
             if (outranked && server.isSaturated()) {
-                queue.giveWay(now);
+                queue.giveWay(now, server);
             }
             outranked |= !queue.isEmpty();
         }

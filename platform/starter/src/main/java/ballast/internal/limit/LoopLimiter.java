@@ -21,6 +21,8 @@ public final class LoopLimiter {
 
     // How many times as long as the sockets took a priority may have, while a lower one waits.
     private static final int OUTRANKING_SHARE = 3;
+    // Even after a pause, the sockets are not left unread for more slices than this.
+    private static final int MAX_SLICES = 8;
 
     private final LongSupplier nanoTime;
     private final Executor afterSockets;
@@ -111,7 +113,7 @@ public final class LoopLimiter {
         backlog.shed(start, loop);
         long now = start;
         // Reading and refusing a flood can take most of the loop, and must not take it from a higher priority.
-        long ifOutranking = Math.max(slice, OUTRANKING_SHARE * (start - socketsSince));
+        long ifOutranking = Math.clamp(OUTRANKING_SHARE * (start - socketsSince), slice, MAX_SLICES * slice);
         for (Priority next = backlog.next();
                 next != null && now - start < (backlog.outranksOthers(next) ? ifOutranking : slice);
                 next = backlog.next()) {

@@ -23,9 +23,6 @@ final class SheddingQueue<W extends Waiter> {
     private static final int TOLERATED_TARGETS = 4;
     private static final int ABANDONED_TO_BE_SURE = 3;
 
-    // Past this, a flood's new connections would take the loop from a higher priority that is waiting.
-    private static final int MAX_OUTRANKED = 64;
-
     private final FairQueue<W> order = new FairQueue<>();
     private final LinkedHashMap<W, Long> arrivals = new LinkedHashMap<>();
     private final QueueHistory history = new QueueHistory();
@@ -114,9 +111,12 @@ final class SheddingQueue<W extends Waiter> {
         }
     }
 
-    /** A higher priority is waiting too, so a long queue is shed without waiting for proof of overload. */
-    void giveWay(long now) {
-        if (arrivals.size() > MAX_OUTRANKED && !shedding) {
+    /**
+     * A higher priority is waiting too, and a flood's new connections would take the loop from it. So a queue that
+     * cannot clear within a second is shed at once.
+     */
+    void giveWay(long now, Server server) {
+        if (!shedding && arrivals.size() >= Math.min(maxLength, Math.max(MIN_LENGTH, server.maxRate()))) {
             shedding = true;
             refusedAt = now;
         }

@@ -20,8 +20,8 @@ final class NewConnections {
     void handedTo(ScheduledExecutorService loop) {
         AtomicInteger count = pending.computeIfAbsent(loop, _ -> new AtomicInteger());
         count.incrementAndGet();
-        // Unlike execute(), this waits until the loop has next polled its sockets.
-        loop.schedule(count::decrementAndGet, 0, NANOSECONDS);
+        // A task that the loop schedules for itself waits until it has next polled its sockets.
+        loop.execute(() -> loop.schedule(count::decrementAndGet, 0, NANOSECONDS));
     }
 
     /** One blocked loop must not keep connections from the others. */

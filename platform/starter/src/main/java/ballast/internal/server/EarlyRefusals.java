@@ -47,6 +47,7 @@ public final class EarlyRefusals {
     private final BiFunction<HttpMethod, PathContainer, RouteLimits> limits;
     private final TrustedProxies proxies;
     private final @Nullable String basePath;
+    private volatile boolean draining;
 
     EarlyRefusals(
             HttpSettings http,
@@ -64,10 +65,15 @@ public final class EarlyRefusals {
         basePath = webFlux.getIfAvailable(WebFluxProperties::new).getBasePath();
     }
 
+    /** From now on each reply must ask its caller to close, which only the ordinary way does. */
+    public void drain() {
+        draining = true;
+    }
+
     /** Null if the request is to go on. */
     @Nullable
     FullHttpResponse replyTo(HttpRequest request, Channel channel) {
-        if ((!admission.hasBacklog(channel.eventLoop()) && shedUrls.isEmpty()) || !isPlain(request)) {
+        if (draining || (!admission.hasBacklog(channel.eventLoop()) && shedUrls.isEmpty()) || !isPlain(request)) {
             return null;
         }
         HttpMethod method = HttpMethod.valueOf(request.method().name());
@@ -78,11 +84,16 @@ public final class EarlyRefusals {
         HttpHeaders headers = new HttpHeaders(new Netty4HeadersAdapter(request.headers()));
         Priority priority =
                 limits.apply(method, path).priority().loweredTo(headers.getFirst(RequestContext.PRIORITY_HEADER));
-        String caller = admission.callerOf(headers, () -> address(request, channel));
+        String known = admission.knownCaller(headers);
+        String caller = known != null ? known : address(request, channel);
 
         Problem byLoop = admission.turnAway(channel.eventLoop(), priority, caller);
         if (byLoop != null) {
             return reply(byLoop, method, "UNKNOWN", headers);
+        }
+        if (known == null && headers.containsHeader(HttpHeaders.AUTHORIZATION)) {
+            // A route goes by who the caller turns out to be, not by an address that it may share with the flood.
+            return null;
         }
         ShedUrls.Route route = shedUrls.find(method.name(), request.uri(), headers.getFirst(HttpHeaders.ACCEPT));
         Problem byRoute = route == null ? null : route.shedder().turnAway(priority, caller);

@@ -80,6 +80,16 @@ class LoopLimiterTest {
     }
 
     @Test
+    void theBacklogOfAPauseIsServedThoughAHigherPriorityWaitsToo() {
+        send(new Callers("checkout", Priority.CRITICAL, _ -> 50, 5, 0), 4);
+        List<Request> normal = send(Callers.at(_ -> 550, 5), 4);
+        time.after(2, () -> tasks.add(() -> time.advance(0.3)));
+        run(1000);
+
+        assertThat(percent(normal, Request.Fate.SERVED)).isEqualTo(100);
+    }
+
+    @Test
     void slowHandlersDoNotMakeWaitsEndless() {
         List<Request> sent = send(Callers.at(_ -> 10, 60), 60);
         run(5);

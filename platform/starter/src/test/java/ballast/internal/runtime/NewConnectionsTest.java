@@ -18,7 +18,7 @@ class NewConnectionsTest {
         }
         assertThat(connections.allLoopsAreBehind()).isTrue();
 
-        other.runScheduledPendingTasks();
+        other.runPendingTasks();
 
         assertThat(connections.allLoopsAreBehind()).isFalse();
     }
