@@ -24,6 +24,8 @@ final class JsonBuffers extends Scenario {
                         pool keeps one set per thread. Ballast recycles none, so its heap returns to where it began.
                         """)
                 .fixedBy("ballast.json.recycled-buffers is 0, in every codec.")
+                // Or a full collection may leave dead objects in 5% of the old generation, which is 13 MB here.
+                .with("-XX:MarkSweepDeadRatio=0")
                 .ablate("ballast.json.recycled-buffers=10000")
                 .tryOldAdvice();
     }
