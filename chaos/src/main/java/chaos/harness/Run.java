@@ -139,6 +139,15 @@ public final class Run extends Rig {
         return Time.millisSince(start);
     }
 
+    /** Waits, for up to a minute, until the instance has no work left, not even for its compilers. */
+    public void awaitIdle(Instance app) {
+        millisUntil(Duration.ofMinutes(1), () -> {
+            Duration before = app.cpuTime();
+            pause(Duration.ofSeconds(1));
+            return app.cpuTime().minus(before).toMillis() < 100;
+        });
+    }
+
     /** Until this read is served with no call to the directory. */
     public double millisUntilCached(Call read) {
         return millisUntil(Duration.ofSeconds(10), () -> {

@@ -39,7 +39,10 @@ final class Priority extends Scenario {
         Call work = app.get("/work/compute-inline?millis=2");
         Surge.capacity(run, critical);
 
-        spike(run, "loop", Surge.capacity(run, work), work, work.header("X-Request-Priority", "sheddable"));
+        double onLoop = Surge.capacity(run, work);
+        run.awaitIdle(app);
+
+        spike(run, "loop", onLoop, work, work.header("X-Request-Priority", "sheddable"));
         run.millisUntil(seconds(30), () -> run.send(work).millis() < 100);
         run.directory().fault(Fault.queue(8, millis(40)));
         spike(run, "upstream", 200, critical, app.get("/v1/people/7/contacts"));

@@ -9,7 +9,6 @@ import chaos.harness.Scenario;
 import chaos.rig.Instance;
 import chaos.traffic.Sockets;
 import java.io.IOException;
-import java.time.Duration;
 
 final class SlowReader extends Scenario {
 
@@ -51,11 +50,7 @@ final class SlowReader extends Scenario {
         run.pause(seconds(2));
         double heapGained = app.vitalsAfterGc().heapMb() - heapBefore;
         // The idle time-out starts only once the kernel's buffers are full, which takes a busy machine a while.
-        run.millisUntil(seconds(60), () -> {
-            Duration before = app.cpuTime();
-            run.pause(seconds(1));
-            return app.cpuTime().minus(before).toMillis() < 100;
-        });
+        run.awaitIdle(app);
         run.millisUntil(seconds(10), () -> streams.now() == 0);
 
         run.expect("upstream streams still open", streams.now(), NONE);

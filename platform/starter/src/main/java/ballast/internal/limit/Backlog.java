@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue for each priority. A lower one is served only when the higher ones are empty. Each sheds independently. */
 final class Backlog<W extends Waiter> {
+    // More than chance queues up, and less than one pass of a flood.
+    private static final int MAX_OUTRANKED = 64;
+
     private final Map<Priority, SheddingQueue<W>> queues = new EnumMap<>(Priority.class);
 
     /** @param capacity for each priority. Sheddable requests get a quarter of it. */
@@ -51,10 +54,13 @@ final class Backlog<W extends Waiter> {
 
     void shed(long now, Server server) {
         boolean outranked = false;
-        for (SheddingQueue<W> queue : queues.values()) {
+        for (Priority priority : Priority.ALL) {
+            SheddingQueue<W> queue = of(priority);
             queue.shed(now, server);
             if (outranked && server.isSaturated()) {
-                queue.giveWay(now, server);
+                // A flood's new connections would take the loop from the higher priority. Normal requests may still
+                // queue for a second, as they do after a pause.
+                queue.giveWay(now, priority == Priority.SHEDDABLE ? MAX_OUTRANKED : server.maxRate());
             }
             outranked |= !queue.isEmpty();
         }

@@ -22,7 +22,7 @@ public final class LoopLimiter {
     // How many times as long as the sockets took a priority may have, while a lower one waits.
     private static final int OUTRANKING_SHARE = 3;
     // Even after a pause, the sockets are not left unread for more slices than this.
-    private static final int MAX_SLICES = 8;
+    private static final int MAX_SLICES = 16;
 
     private final LongSupplier nanoTime;
     private final Executor afterSockets;

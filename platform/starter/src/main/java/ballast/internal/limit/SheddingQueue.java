@@ -111,12 +111,9 @@ final class SheddingQueue<W extends Waiter> {
         }
     }
 
-    /**
-     * A higher priority is waiting too, and a flood's new connections would take the loop from it. So a queue that
-     * cannot clear within a second is shed at once.
-     */
-    void giveWay(long now, Server server) {
-        if (!shedding && arrivals.size() >= Math.min(maxLength, Math.max(MIN_LENGTH, server.maxRate()))) {
+    /** Starts shedding at once if the queue is this long, without waiting for proof of overload. */
+    void giveWay(long now, double length) {
+        if (!shedding && arrivals.size() >= Math.min(maxLength, Math.max(MIN_LENGTH, length))) {
             shedding = true;
             refusedAt = now;
         }

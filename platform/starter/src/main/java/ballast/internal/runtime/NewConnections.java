@@ -12,8 +12,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  * that time out and reconnect can keep a loop so far behind that they go on timing out. Used on the accepting thread.
  */
 final class NewConnections {
-    // About 100 ms of work between two passes over the connections that are already open.
-    static final int MAX_PER_PASS = 512;
+    // About 200 ms of work between two passes over the connections that are already open.
+    static final int MAX_PER_PASS = 1024;
 
     private final Map<ScheduledExecutorService, AtomicInteger> pending = new HashMap<>();
 
