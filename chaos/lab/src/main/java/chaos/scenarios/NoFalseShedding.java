@@ -11,6 +11,7 @@ import chaos.traffic.Call;
 import chaos.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.function.IntFunction;
 
 final class NoFalseShedding extends Scenario {
@@ -20,7 +21,7 @@ final class NoFalseShedding extends Scenario {
         return story(LOAD, """
                         Load that a limiter can mistake for overload: a trickle; 70% of capacity with 1 ms and 300 ms
                         routes mixed; bursts; a full collection and a 500 ms pause; and a healthy 300 ms upstream at
-                        2,000 requests a second. Nothing may be refused.
+                        2,000 requests a second, or two thirds of capacity on a slower machine. Nothing may be refused.
                         """)
                 .fixedBy("Shedding acts on a backlog that keeps growing, never on latency or concurrency alone.")
                 .scaled(
@@ -37,15 +38,17 @@ final class NoFalseShedding extends Scenario {
         Instance app = run.start();
         Call fast = app.get("/work/compute-inline?millis=1");
         Call slow = app.get("/work/other");
-        // Until the compiler has caught up, 2,000 a second is real overload on a slow machine.
-        run.require(
-                "ms to reach 3,000 a second",
-                run.millisUntil(seconds(90), () -> run.capacity(slow, 16) >= 3000),
-                atLeast(0));
+        // Until the compiler has caught up, and always on a slow machine, 2,000 a second is real overload.
+        DoubleAccumulator best = new DoubleAccumulator(Math::max, 0);
+        run.millisUntil(seconds(90), () -> {
+            best.accumulate(run.capacity(slow, 16));
+            return best.get() >= 3000;
+        });
+        double top = Math.min(2000, best.get() * 2 / 3);
         run.directory().fault(Fault.delay(millis(300)));
         run.require(
-                "ms to reach 2,200 a second on the slow upstream",
-                run.millisUntil(seconds(60), () -> run.capacity(slow, 900) >= 2200),
+                "ms to pass that rate on the slow upstream",
+                run.millisUntil(seconds(60), () -> run.capacity(slow, 900) >= 1.1 * top),
                 atLeast(0));
         run.capacity(fast, 8);
         double rate = 0.7 * run.capacity(fast, 8);
@@ -73,10 +76,10 @@ final class NoFalseShedding extends Scenario {
         app.child().signal("CONT");
         run.expect("refused at 70% load", steady.await().failed() + failedInBursts, NONE);
 
-        run.mark("a 300 ms upstream, rising to 2,000 a second");
+        run.mark("a 300 ms upstream, rising to " + Math.round(top) + " a second");
         List<Traffic> steps = new ArrayList<>();
-        for (int perSecond : new int[] {400, 800, 1200, 1600, 2000, 2000, 2000, 2000, 2000}) {
-            steps.add(run.traffic("callers", perSecond, seconds(1), slow));
+        for (int fifths : new int[] {1, 2, 3, 4, 5, 5, 5, 5, 5}) {
+            steps.add(run.traffic("callers", top * fifths / 5, seconds(1), slow));
             run.pause(seconds(1));
         }
         run.expect(

@@ -28,22 +28,24 @@ final class Overload extends Surge {
     protected void play(Run run) {
         Instance app = run.start();
         Call loop = app.get("/work/compute-inline?millis=1");
-        // The loop refuses before authentication, which is where this fails.
-        Call malformed = loop.header("X-Request-Timeout-Ms", "none");
+        // A route whose upstream does ten a second, so that nearly all of its requests are shed.
+        Call shed = app.get("/v1/people/7/contacts").within(seconds(1));
+        run.directory().fault(Fault.queue(1, millis(100)));
         Call pool = app.get("/work/compute?millis=2");
         Call upstream = app.get("/work/other");
 
         // The compiler gets more done behind a light route.
         run.millisUntil(seconds(40), () -> run.capacity(app.get("/work/compute-inline?millis=0"), 8) > 3000);
         double onLoop = capacity(run, loop);
-        surge(run, app, "loop", loop.within(seconds(1)), onLoop, 3, malformed);
-        surge(run, app, "loop", loop.within(seconds(5)), onLoop, 1.3, malformed);
-        surge(run, app, "loop", loop.within(seconds(2)), onLoop, 2, malformed);
-        surge(run, app, "loop", loop.within(millis(500)), onLoop, 10, malformed);
+        surge(run, app, "loop", loop.within(seconds(1)), onLoop, 3, shed);
+        surge(run, app, "loop", loop.within(seconds(5)), onLoop, 1.3, shed);
+        surge(run, app, "loop", loop.within(seconds(2)), onLoop, 2, shed);
+        surge(run, app, "loop", loop.within(millis(500)), onLoop, 10, shed);
         recover(run, loop);
         surge(run, app, "CPU pool", pool.within(seconds(1)), capacity(run, pool), 3, null);
         recover(run, loop);
 
+        run.directory().heal();
         capacity(run, upstream);
         run.directory().fault(Fault.queue(4, millis(40)));
         surge(run, app, "upstream", upstream.within(seconds(5)), 100, 1.3, null);
