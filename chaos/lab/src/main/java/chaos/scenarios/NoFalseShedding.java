@@ -11,19 +11,20 @@ import chaos.traffic.Call;
 import chaos.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.function.IntFunction;
+import java.util.stream.DoubleStream;
 
 final class NoFalseShedding extends Scenario {
 
     @Override
     protected Plan plan() {
         return story(LOAD, """
-                        Load that a limiter can mistake for overload: a trickle; 70% of capacity with 1 ms and 300 ms
-                        routes mixed; bursts; a full collection and a 500 ms pause; and a healthy 300 ms upstream at
-                        2,000 requests a second, or two thirds of capacity on a slower machine. Nothing may be refused.
+                        Load that a limiter can mistake for overload: 900 callers that each wait for their reply; a
+                        trickle; 70% of capacity with 1 ms and 300 ms routes mixed; bursts; a full collection and a 500
+                        ms pause; and a healthy 300 ms upstream at 2,000 requests a second, or three quarters of
+                        capacity on a slower machine. Nothing may be refused.
                         """)
-                .fixedBy("Shedding acts on a backlog that keeps growing, never on latency or concurrency alone.")
+                .fixedBy("Shedding acts on a backlog that cannot clear, never on latency or concurrency alone.")
                 .scaled(
                         "The service has the one CPU and the heap of the smallest ECS task. With 600 requests in flight, the usual 384 MB would spend much of its time collecting.",
                         "-XX:ActiveProcessorCount=1",
@@ -39,17 +40,18 @@ final class NoFalseShedding extends Scenario {
         Call fast = app.get("/work/compute-inline?millis=1");
         Call slow = app.get("/work/other");
         // Until the compiler has caught up, and always on a slow machine, 2,000 a second is real overload.
-        DoubleAccumulator best = new DoubleAccumulator(Math::max, 0);
-        run.millisUntil(seconds(90), () -> {
-            best.accumulate(run.capacity(slow, 16));
-            return best.get() >= 3000;
-        });
-        double top = Math.min(2000, best.get() * 2 / 3);
+        run.millisUntil(seconds(60), () -> run.capacity(slow, 16) >= 3000);
         run.directory().fault(Fault.delay(millis(300)));
-        run.require(
-                "ms to pass that rate on the slow upstream",
-                run.millisUntil(seconds(60), () -> run.capacity(slow, 900) >= 1.1 * top),
-                atLeast(0));
+        double reached = DoubleStream.generate(() -> run.capacity(slow, 900))
+                .limit(12)
+                .skip(8)
+                .average()
+                .orElseThrow();
+        double top = Math.min(2000, 0.75 * reached);
+        run.expect(
+                "refused of 900 callers that wait for each reply",
+                app.metrics().sum("ballast_problems_total", "cause=overloaded"),
+                NONE);
         run.capacity(fast, 8);
         double rate = 0.7 * run.capacity(fast, 8);
         // Four in five are the fast kind. The slow kind costs less CPU, so this is a little under 70%.
