@@ -74,7 +74,7 @@ public final class LoopLimiter {
             cost = LEAST_COST;
             afterSockets.execute(this::endSlice);
         }
-        return backlog.next() == null && now - sliceStart < slice;
+        return !hasBacklog() && now - sliceStart < slice;
     }
 
     public boolean hasBacklog() {
@@ -101,7 +101,7 @@ public final class LoopLimiter {
             serveForOneSlice();
         } finally {
             // Reactor lets an Error of a request's through, and that must not stop the queue for good.
-            inSlice = backlog.next() != null;
+            inSlice = hasBacklog();
             if (inSlice) {
                 afterSockets.execute(this::endSlice);
             }

@@ -11,8 +11,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpResponse;
-import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AttributeKey;
 import java.time.Duration;
 import java.util.Comparator;
@@ -201,9 +199,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
 
         @Override
         public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
-            boolean interim = message instanceof HttpResponse response
-                    && response.status().code() < 200;
-            boolean last = message instanceof LastHttpContent && !interim;
+            boolean last = HttpMessages.endsReply(message);
             context.write(message, last ? promise.unvoid().addListener(_ -> answered()) : promise);
         }
 

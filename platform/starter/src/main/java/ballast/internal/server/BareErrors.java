@@ -65,7 +65,11 @@ public final class BareErrors {
         // A malformed request's headers cannot be trusted, so it gets a new trace id.
         String traceId = IdGenerator.random().generateTraceId();
         reporter.report(problem, "An unreadable request (trace " + traceId + ")");
-        byte[] body = reporter.body(problem, traceId);
+        return response(problem, reporter.body(problem, traceId), headers);
+    }
+
+    /** A problem reply as Netty writes it, for a request that Spring never sees. */
+    static FullHttpResponse response(Problem problem, byte[] body, io.netty.handler.codec.http.HttpHeaders headers) {
         FullHttpResponse response = new DefaultFullHttpResponse(
                 HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(problem.status()), Unpooled.wrappedBuffer(body));
         response.headers()

@@ -2,6 +2,7 @@ package ballast.internal.server;
 
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
+import ballast.internal.runtime.HttpMessages;
 import ballast.internal.runtime.LoopHeartbeat;
 import ballast.internal.runtime.LoopTimer;
 import ballast.internal.settings.HttpSettings;
@@ -102,12 +103,10 @@ final class ConnectionGuard extends ChannelDuplexHandler {
 
     @Override
     public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
-        boolean interim =
-                message instanceof HttpResponse response && response.status().code() < 200;
         if (brokenBody && message instanceof HttpResponse response) {
             HttpUtil.setKeepAlive(response, false);
         }
-        if (!(message instanceof LastHttpContent) || interim) {
+        if (!HttpMessages.endsReply(message)) {
             context.write(message, promise);
             return;
         }

@@ -10,14 +10,12 @@ import ballast.internal.core.ProblemReporter;
 import ballast.internal.core.RequestContext;
 import ballast.internal.observation.HttpTelemetry;
 import ballast.internal.settings.HttpSettings;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.opentelemetry.api.trace.Span;
@@ -29,7 +27,6 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.webflux.autoconfigure.WebFluxProperties;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
-import org.springframework.http.MediaType;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.support.Netty4HeadersAdapter;
 
@@ -138,11 +135,8 @@ public final class EarlyRefusals {
         byte[] body = reporter.body(
                 problem, Span.fromContext(measurement.trace()).getSpanContext().getTraceId());
         measurement.finish(route, problem.status(), problem);
-        FullHttpResponse response = new DefaultFullHttpResponse(
-                HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(problem.status()), Unpooled.wrappedBuffer(body));
+        FullHttpResponse response = BareErrors.response(problem, body, EmptyHttpHeaders.INSTANCE);
         response.headers()
-                .set(HttpHeaderNames.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE)
-                .setInt(HttpHeaderNames.CONTENT_LENGTH, body.length)
                 .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
                 .set(HttpHeaderNames.RETRY_AFTER, ProblemReplies.RETRY_AFTER_SECONDS);
         return response;

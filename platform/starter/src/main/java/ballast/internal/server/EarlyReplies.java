@@ -1,12 +1,12 @@
 package ballast.internal.server;
 
+import ballast.internal.runtime.HttpMessages;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import java.util.function.BiFunction;
@@ -48,9 +48,7 @@ final class EarlyReplies extends ChannelDuplexHandler {
 
     @Override
     public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
-        boolean interim =
-                message instanceof HttpResponse response && response.status().code() < 200;
-        if (message instanceof LastHttpContent && !interim) {
+        if (HttpMessages.endsReply(message)) {
             unanswered--;
         }
         context.write(message, promise);

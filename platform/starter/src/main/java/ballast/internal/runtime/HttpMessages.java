@@ -1,0 +1,17 @@
+package ballast.internal.runtime;
+
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.LastHttpContent;
+
+/** For the handlers that count a connection's unanswered requests, and must agree on when one is answered. */
+public final class HttpMessages {
+
+    private HttpMessages() {}
+
+    /** An interim reply, such as 100 Continue, ends nothing. */
+    public static boolean endsReply(Object message) {
+        boolean interim =
+                message instanceof HttpResponse response && response.status().code() < 200;
+        return message instanceof LastHttpContent && !interim;
+    }
+}
