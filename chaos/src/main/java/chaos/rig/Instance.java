@@ -97,6 +97,11 @@ public final class Instance extends Endpoint implements AutoCloseable {
         return JsonMapper.shared().readValue(read(vitals.anonymous("/after-gc")), Vitals.class);
     }
 
+    /** The mean speed of a request loop's CPU since the last call. Always 1 without {@code speedometer=true}. */
+    public double cpuSpeed() {
+        return Double.parseDouble(read(vitals.anonymous("/speed")));
+    }
+
     /** User and system, of all threads. */
     public Duration cpuTime() {
         return child.process().info().totalCpuDuration().orElseThrow();

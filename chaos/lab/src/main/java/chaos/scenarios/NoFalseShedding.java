@@ -27,27 +27,22 @@ final class NoFalseShedding extends Scenario {
                 .fixedBy("Shedding acts on a backlog that cannot clear, never on latency or concurrency alone.")
                 .scaled(
                         "The service has the one CPU and the heap of the smallest ECS task. With 600 requests in flight, the usual 384 MB would spend much of its time collecting.",
-                        "-XX:ActiveProcessorCount=1",
-                        "-Xms1104m",
-                        "-Xmx1104m")
+                        Surge.smallestTask())
                 .asInProduction()
                 .withoutBefore();
     }
 
     @Override
     protected void play(Run run) {
+        double top;
+        // Measured without the limiter, which could otherwise set its own bar.
+        try (Instance unlimited = run.start("ballast.overload.shedding=false")) {
+            top = Math.min(2000, 0.75 * serveWaitingCallers(run, unlimited));
+        }
         Instance app = run.start();
         Call fast = app.get("/work/compute-inline?millis=1");
         Call slow = app.get("/work/other");
-        // Until the compiler has caught up, and always on a slow machine, 2,000 a second is real overload.
-        run.millisUntil(seconds(60), () -> run.capacity(slow, 16) >= 3000);
-        run.directory().fault(Fault.delay(millis(300)));
-        double reached = DoubleStream.generate(() -> run.capacity(slow, 900))
-                .limit(12)
-                .skip(8)
-                .average()
-                .orElseThrow();
-        double top = Math.min(2000, 0.75 * reached);
+        serveWaitingCallers(run, app);
         run.expect(
                 "refused of 900 callers that wait for each reply",
                 app.metrics().sum("ballast_problems_total", "cause=overloaded"),
@@ -89,5 +84,19 @@ final class NoFalseShedding extends Scenario {
                 steps.stream().mapToInt(step -> step.await().failed()).sum(),
                 NONE);
         run.note("shed", app.metrics().sum("ballast_problems_total", "cause=overloaded"));
+    }
+
+    /** Replies a second to 900 callers, behind a 300 ms upstream. */
+    private static double serveWaitingCallers(Run run, Instance app) {
+        Call slow = app.get("/work/other");
+        run.directory().heal();
+        // Until the compiler has caught up, and always on a slow machine, 2,000 a second is real overload.
+        run.millisUntil(seconds(60), () -> run.capacity(slow, 16) >= 3000);
+        run.directory().fault(Fault.delay(millis(300)));
+        return DoubleStream.generate(() -> run.capacity(slow, 900))
+                .limit(12)
+                .skip(8)
+                .average()
+                .orElseThrow();
     }
 }

@@ -23,6 +23,7 @@ final class OverloadCollapse extends Surge {
                 .fixedBy(
                         "ballast.overload.shedding: work in progress is bounded, and abandoned work counts as overload.")
                 .with(smallestTask())
+                .with("speedometer=true")
                 .asInProduction()
                 .doesNoHarm();
     }

@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Half of capacity, 20 s at a multiple of it, and half again, judged from the first moment. */
 abstract class Surge extends Scenario {
-    /** The one CPU and the heap of the smallest ECS task. */
+    /** The smallest ECS task, as ops/container/start sets it up. */
     static String[] smallestTask() {
-        return new String[] {"-XX:ActiveProcessorCount=1", "-Xms1104m", "-Xmx1104m"};
+        return new String[] {
+            "-XX:ActiveProcessorCount=1", "-Xms1104m", "-Xmx1104m", "-XX:+AlwaysPreTouch", "-XX:SweeperThreshold=50"
+        };
     }
 
     private static final Duration LENGTH = seconds(20);
@@ -50,13 +52,15 @@ abstract class Surge extends Scenario {
         double ownLatency =
                 run.flood("callers", capacity / 2, seconds(2), call).await().percentile(50);
 
+        app.cpuSpeed();
         Duration start = run.mark(name + Math.round(multiple * capacity) + " a second");
         Traffic probes = run.probes(app, LENGTH);
         Traffic surge = run.flood("callers", multiple * capacity, LENGTH, call);
         run.pause(LENGTH);
         Duration end = run.mark("0.5x");
-        Answers afterwards =
-                run.flood("callers", capacity / 2, seconds(3), call).await().after(end.plusSeconds(2));
+        Traffic calm = run.flood("callers", capacity / 2, seconds(3), call);
+        double speed = app.cpuSpeed();
+        Answers afterwards = calm.await().after(end.plusSeconds(2));
         Answers answers = surge.await();
 
         double goodput =
@@ -67,8 +71,7 @@ abstract class Surge extends Scenario {
         double refusing = refusedAlike != null && refused > 0
                 ? cpuToRefuse(run, app, refusedAlike, (double) refused / LENGTH.toSeconds())
                 : 0;
-        // A shared machine's speed drifts, so the capacity to compare with is measured on both sides of the surge.
-        double meanCapacity = refusedAlike != null ? (capacity + capacityNow(run, call)) / 2 : capacity;
+        double meanCapacity = refusedAlike != null ? speed * capacityPerSpeed(run, app, call) : capacity;
         run.expect(
                 name + "goodput in percent of what refusing leaves",
                 100 * goodput / (meanCapacity * Math.max(0.1, 1 - refusing)),
@@ -94,9 +97,12 @@ abstract class Surge extends Scenario {
                 "%.0f of %.0f; refusing takes %.0f%% of the core".formatted(goodput, meanCapacity, 100 * refusing));
     }
 
-    private static double capacityNow(Run run, Call call) {
+    /** Scaled by the CPU's speed during a surge, this is the capacity that the service had then. */
+    private static double capacityPerSpeed(Run run, Instance app, Call call) {
         run.millisUntil(seconds(30), () -> run.send(call).millis() < 100);
-        return (run.capacity(call, 8) + run.capacity(call, 8)) / 2;
+        app.cpuSpeed();
+        double replies = (run.capacity(call, 8) + run.capacity(call, 8)) / 2;
+        return replies / app.cpuSpeed();
     }
 
     /** The share of a core that turning this many away takes. */

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
 
@@ -20,13 +21,22 @@ class VitalsServer implements AutoCloseable {
 
     private final HttpServer server;
 
-    VitalsServer(@Value("${VITALS_PORT:0}") int port) throws IOException {
+    VitalsServer(@Value("${VITALS_PORT:0}") int port, ObjectProvider<Speedometer> speedometer) throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
-        server.createContext("/", VitalsServer::report);
+        server.createContext("/", exchange -> reply(exchange, vitals(exchange)));
+        server.createContext(
+                "/speed",
+                exchange -> reply(
+                        exchange,
+                        ""
+                                + speedometer.stream()
+                                        .mapToDouble(Speedometer::read)
+                                        .findAny()
+                                        .orElse(1)));
         server.start();
     }
 
-    private static void report(HttpExchange exchange) throws IOException {
+    private static String vitals(HttpExchange exchange) {
         if (exchange.getRequestURI().getPath().equals("/after-gc")) {
             ManagementFactory.getMemoryMXBean().gc();
         }
@@ -36,8 +46,11 @@ class VitalsServer implements AutoCloseable {
                 .usedDirectMemory();
         int threads = ManagementFactory.getThreadMXBean().getThreadCount();
         var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
-        String json = "{\"heapMb\":%s,\"directMb\":%s,\"threads\":%s,\"descriptors\":%s}"
+        return "{\"heapMb\":%s,\"directMb\":%s,\"threads\":%s,\"descriptors\":%s}"
                 .formatted(heap / 1e6, direct / 1e6, threads, system.getOpenFileDescriptorCount());
+    }
+
+    private static void reply(HttpExchange exchange, String json) throws IOException {
         try (exchange) {
             exchange.sendResponseHeaders(200, 0);
             exchange.getResponseBody().write(json.getBytes(UTF_8));
