@@ -25,10 +25,9 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- For the guide's snippet on client credentials -->
     <dependency>
-      <groupId>org.springframework.security</groupId>
-      <artifactId>spring-security-oauth2-client</artifactId>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-security-oauth2-client</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,5 +1,8 @@
 package chaos.scenarios;
 
+import chaos.traffic.Time;
+import java.time.Duration;
+
 import static chaos.harness.Plan.Topic.THREADS;
 
 import chaos.harness.Plan;
@@ -16,11 +19,13 @@ final class BlockedLoop extends Scenario {
     protected Plan plan() {
         return story(THREADS, """
                 One handler makes a 10 s blocking call on its request thread. Stock health checks share those threads,
-                even on a management port, so they time out and the balancer drops a live instance. Ballast answers
-                every probe and logs the blocking line. Callers who share the thread still wait, until the call is
-                moved with a plain subscribeOn(Schedulers.boundedElastic()).
+                even on a management port, so they time out and the balancer drops a live instance. Then two routes
+                block for 300 ms a call, 20 times a second, one of them after an upstream call, and stock's other
+                routes wait behind them. Ballast, on one loop, answers every probe, logs the blocking line, and moves
+                those routes to the blocking pool.
                 """)
-                .fixedBy("Probes have an event loop of their own, and a watchdog logs the stack of a stalled loop.")
+                .fixedBy("Probes have an event loop of their own, and ballast.threads.offload-blocking-routes moves a route that blocks.")
+                .scaled("Ballast has one request loop, as on the smallest task.", "ballast.threads.loops=1")
                 .tryOldAdvice();
     }
 
@@ -28,8 +33,8 @@ final class BlockedLoop extends Scenario {
     protected void play(Run run) {
         Instance app = run.start();
         Call me = app.get("/v1/me").onNewConnection().within(seconds(2));
-        Traffic probes = run.probes(app, seconds(5));
-        Traffic callers = run.traffic("callers", 10, seconds(5), me);
+        Traffic probes = run.probes(app, seconds(11));
+        Traffic callers = run.traffic("callers", 10, seconds(11), me);
         run.pause(seconds(1));
 
         run.mark("a handler blocks for 10 s");
@@ -39,13 +44,23 @@ final class BlockedLoop extends Scenario {
                 "ms until the log names the line",
                 () -> run.millisUntil(seconds(5), () -> app.log().has("stalled", "BlockingRoutes.blockingCall")),
                 atMost(1000));
-        run.expect("failed probes of 20", probes.await().failed(), NONE);
+        run.expect("failed probes of 44", probes.await().failed(), NONE);
         run.note("callers meanwhile", callers.await());
         blocker.await();
 
-        run.mark("the same call, offloaded");
-        run.burst("blocker", 1, _ -> app.get("/work/block?millis=3000"));
-        Answers spared = run.traffic("callers", 10, seconds(2), me).await();
-        run.promise("failed callers once offloaded", spared::failed, NONE);
+        run.mark("two more routes block for 300 ms");
+        Duration settled = Time.now().plusSeconds(5);
+        Traffic blockers = run.traffic(
+                "blocking routes",
+                20,
+                seconds(10),
+                n -> app.get(n % 2 == 0 ? "/mistakes/query" : "/mistakes/query-after-call").within(seconds(2)));
+        Answers others = run.traffic("callers", 40, seconds(10), me).await().after(settled);
+        run.expect(
+                "percent of other calls under 100 ms, from 5 s",
+                100.0 * others.count(answer -> answer.served() && answer.millis() < 100) / others.count(),
+                atLeast(99));
+        run.expect("failed calls to the blocking routes, from 5 s", blockers.await().after(settled).failed(), NONE);
+        run.promise("routes moved", () -> app.metrics().sum("ballast_route_offloaded"), exactly(3));
     }
 }

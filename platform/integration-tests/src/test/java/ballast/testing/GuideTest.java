@@ -1,5 +1,7 @@
 package ballast.testing;
 
+import ballast.testing.stubs.Fault;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -39,15 +41,16 @@ class GuideTest {
     }
 
     @Test
-    void theFirstRouteIsShortAndCached() throws IOException {
-        assertThat(Snippets.blocks("java").get(0).lines()).hasSizeLessThanOrEqualTo(30);
-        assertThat(Snippets.blocks("yaml").get(0).lines()).hasSizeLessThanOrEqualTo(5);
+    void theFirstRouteIsPlainSpringAndCarriesOneTokenOfOurOwn() throws IOException {
+        assertThat(Snippets.blocks("java").get(0)).doesNotContain("Upstreams", "Cache");
+        await().until(() -> service.get("/v1/products/7").status() == 200);
+        int fetches = service.upstream("login").calls();
 
-        await().until(() -> {
-            int calls = service.upstream("catalog").calls();
-            assertThat(service.get("/v1/products/7").body()).isEqualTo("{\"id\":\"7\",\"name\":\"Anchor\"}");
-            return service.upstream("catalog").calls() == calls;
-        });
+        assertThat(service.get("/v1/products/7").body()).isEqualTo("{\"id\":\"7\",\"name\":\"Anchor\"}");
+
+        assertThat(service.upstream("catalog").lastHeaders().get("Authorization"))
+                .isEqualTo("Bearer ours");
+        assertThat(service.upstream("login").calls()).isEqualTo(fetches);
     }
 
     @Test
@@ -61,12 +64,11 @@ class GuideTest {
     }
 
     @Test
-    void aPriceIsFetchedAsTheCallerAndKeptUnderItsTenant() {
+    void aPriceIsKeptUnderItsTenantAndHasAFallback() {
         await().until(() -> service.get("/v1/prices/7").body().equals("{\"cents\":1250}")
                 && service.redis().cli("KEYS", "*").contains(":prices:v1:acme:7"));
-        assertThat(service.get("/v1/prices/8").status()).isEqualTo(200);
-        assertThat(service.upstream("catalog").lastHeaders().get("Authorization"))
-                .isEqualTo("Bearer demo");
+        service.upstream("catalog").fault(Fault.status(500).first(1));
+        assertThat(service.get("/v1/prices/8").body()).isEqualTo("{\"cents\":9900}");
 
         service.identity().register("nobody", "nobody", "products:read");
         service.get("/v1/prices/7", "Authorization: Bearer nobody").assertProblem(403, "forbidden");
@@ -74,25 +76,9 @@ class GuideTest {
     }
 
     @Test
-    void oneTokenOfOurOwnServesManyCalls() {
-        Product products = service.bean(Upstreams.class)
-                .proxy("catalog", Product.class, service.bean(ExchangeFilterFunction.class));
-
-        assertThat(products.seven().repeat(2).collectList().block()).hasSize(3);
-        assertThat(service.upstream("catalog").lastHeaders().get("Authorization"))
-                .isEqualTo("Bearer ours");
-        assertThat(service.upstream("login").calls()).isOne();
-    }
-
-    @Test
     void eventsFlow() throws IOException {
         try (Wire wire = service.connect().send(Wire.head("GET /v1/ticks"))) {
             assertThat(wire.readUntil("data:")).contains("200 OK", "text/event-stream");
         }
-    }
-
-    interface Product {
-        @GetExchange("/products/7")
-        Mono<String> seven();
     }
 }

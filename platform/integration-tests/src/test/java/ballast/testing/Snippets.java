@@ -26,10 +26,9 @@ final class Snippets {
             ballast ballast.testing ballast.testing.stubs java.nio.file java.time org.slf4j reactor.core.publisher
             reactor.core.scheduler org.junit.jupiter.api org.junit.jupiter.api.extension
             ~beans.factory.annotation ~boot.autoconfigure ~context.annotation ~http ~security.access.prepost
-            ~security.config ~security.config.web.server ~security.oauth2.client ~security.oauth2.client.endpoint
-            ~security.oauth2.client.registration ~security.oauth2.core ~security.oauth2.server.resource.authentication
+            ~security.config ~security.config.web.server ~security.core.annotation
             ~web.bind.annotation ~web.cors ~web.cors.reactive ~web.reactive.function.client ~web.server
-            ~web.service.annotation
+            ~web.service.annotation ~web.service.registry
             """;
 
     private static final String UNAMBIGUOUS = """

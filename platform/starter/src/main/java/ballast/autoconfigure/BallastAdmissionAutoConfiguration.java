@@ -1,5 +1,7 @@
 package ballast.autoconfigure;
 
+import ballast.internal.admission.Offloading;
+
 import ballast.internal.admission.Admission;
 import ballast.internal.admission.FailureDelay;
 import ballast.internal.admission.LoadShedder;
@@ -16,7 +18,7 @@ import org.springframework.web.reactive.HandlerAdapter;
 
 /** Load shedding, by request loop and by route. */
 @AutoConfiguration
-@Import({Admission.class, LoadShedder.Factory.class, Refusals.class, FailureDelay.class})
+@Import({Admission.class, LoadShedder.Factory.class, Refusals.class, FailureDelay.class, Offloading.class})
 public final class BallastAdmissionAutoConfiguration {
     static final String ROUTE_ADMISSION = "ballastRouteAdmission";
 
@@ -28,7 +30,7 @@ public final class BallastAdmissionAutoConfiguration {
     @Bean(ROUTE_ADMISSION)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     RouteAdmission routeAdmission(
-            List<HandlerAdapter> adapters, Settings settings, LoadShedder.Factory shedders, ShedUrls shedUrls) {
-        return new RouteAdmission(adapters, settings, shedders, shedUrls);
+            List<HandlerAdapter> adapters, Settings settings, LoadShedder.Factory shedders, ShedUrls shedUrls, Offloading offloading) {
+        return new RouteAdmission(adapters, settings, shedders, shedUrls, offloading);
     }
 }

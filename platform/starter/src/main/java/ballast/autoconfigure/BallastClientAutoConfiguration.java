@@ -1,5 +1,20 @@
 package ballast.autoconfigure;
 
+import org.springframework.security.oauth2.client.endpoint.ReactiveOAuth2AccessTokenResponseClient;
+import org.springframework.security.oauth2.client.endpoint.OAuth2ClientCredentialsGrantRequest;
+import ballast.internal.client.Origins;
+import org.springframework.security.oauth2.client.registration.ReactiveClientRegistrationRepository;
+import ballast.internal.client.Credentials;
+import org.springframework.http.client.ReactorResourceFactory;
+import ballast.internal.client.ClientCredentials;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import ballast.internal.client.SpringClients;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.http.client.reactive.ClientHttpConnector;
+import ballast.internal.settings.Settings;
+import org.springframework.security.oauth2.client.web.client.ClientRegistrationIdProcessor;
+import org.springframework.web.reactive.function.client.support.WebClientHttpServiceGroupConfigurer;
+
 import ballast.Upstreams;
 import ballast.internal.client.Transports;
 import ballast.internal.client.UpstreamClients;
@@ -8,6 +23,7 @@ import ballast.internal.runtime.RequestLoops;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
 import io.netty.resolver.dns.DnsServerAddressStreamProvider;
 import io.netty.resolver.dns.DnsServerAddressStreamProviders;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -15,9 +31,9 @@ import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 
-/** {@link Upstreams}, and the resolver that it shares with Redis. */
-@AutoConfiguration
-@Import({UpstreamClients.class, Transports.class})
+/** {@link Upstreams}, the guard on Spring's own clients, and the resolver that they share with Redis. */
+@AutoConfiguration(afterName = "org.springframework.boot.security.oauth2.client.autoconfigure.reactive.ReactiveOAuth2ClientAutoConfiguration")
+@Import({UpstreamClients.class, Origins.class, Transports.class})
 public final class BallastClientAutoConfiguration {
 
     @Bean
@@ -31,10 +47,32 @@ public final class BallastClientAutoConfiguration {
                 System::nanoTime);
     }
 
-    /** First, so that a resolver which a team's own bean sets replaces this one. */
     @Bean
-    @Order(Ordered.HIGHEST_PRECEDENCE)
-    Upstreams.Transport ballastDnsTransport(DnsResolverGroup resolvers) {
-        return (_, client) -> client.resolver(resolvers);
+    static SpringClients ballastSpringClients(
+            ObjectProvider<UpstreamClients> clients, ObjectProvider<ReactorResourceFactory> resources) {
+        return new SpringClients(clients, resources);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ReactiveClientRegistrationRepository.class)
+    @ConditionalOnSingleCandidate(ReactiveClientRegistrationRepository.class)
+    static final class WithRegistrations {
+
+        @Bean
+        Credentials ballastClientCredentials(
+                ReactiveClientRegistrationRepository registrations,
+                ObjectProvider<ReactiveOAuth2AccessTokenResponseClient<OAuth2ClientCredentialsGrantRequest>> endpoint,
+                ObjectProvider<ClientHttpConnector> connector,
+                SpringClients clients,
+                Settings settings) {
+            return new ClientCredentials(registrations, endpoint, connector, clients, settings);
+        }
+
+        /** Makes {@code @ClientRegistrationId} work on an HTTP interface. */
+        @Bean
+        WebClientHttpServiceGroupConfigurer ballastClientRegistrationIds() {
+            return groups -> groups.forEachProxyFactory(
+                    (_, factory) -> factory.httpRequestValuesProcessor(ClientRegistrationIdProcessor.DEFAULT_INSTANCE));
+        }
     }
 }

@@ -1,5 +1,7 @@
 package ballast.autoconfigure;
 
+import ballast.internal.runtime.ConnectionPools;
+
 import static java.util.Objects.requireNonNullElse;
 
 import ballast.internal.core.BodyMemory;
@@ -60,8 +62,8 @@ public final class BallastRuntimeAutoConfiguration {
     /** The acceptor has its own thread, so that one blocked loop does not stop connections to the others. */
     @Bean
     @ConditionalOnMissingBean
-    ReactorResourceFactory reactorResourceFactory(ThreadSizes sizes) {
-        return new OwnLoops(LoopResources.create("request", 1, sizes.loops(), true));
+    ReactorResourceFactory reactorResourceFactory(ThreadSizes sizes, Settings settings) {
+        return new OwnLoops(LoopResources.create("request", 1, sizes.loops(), true), ConnectionPools.shared(settings));
     }
 
     @Bean

@@ -1,5 +1,8 @@
 package ballast.internal.admission;
 
+import ballast.internal.runtime.BlockingRoute;
+import java.util.function.Supplier;
+
 import ballast.internal.core.Priority;
 import ballast.internal.core.RequestContext;
 import ballast.internal.settings.OverloadSettings;
@@ -19,20 +22,24 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /**
- * Puts a {@link LoadShedder} before each handler. It is a handler adapter, since filters run before the route is known.
+ * Puts a {@link LoadShedder} and {@link Offloading} before each handler. It is a handler adapter, since filters run before the route is known.
  */
 public final class RouteAdmission implements HandlerAdapter, Ordered {
 
     private record Key(Object route, Priority priority) {}
 
+    private record Route(LoadShedder shedder, BlockingRoute blocking) {}
+
     private final List<HandlerAdapter> adapters;
     private final OverloadSettings settings;
     private final LoadShedder.Factory factory;
     private final ShedUrls shedUrls;
-    private final ConcurrentMap<Key, LoadShedder> shedders = new ConcurrentHashMap<>();
+    private final Offloading offloading;
+    private final ConcurrentMap<Key, Route> routes = new ConcurrentHashMap<>();
 
     public RouteAdmission(
-            List<HandlerAdapter> others, Settings settings, LoadShedder.Factory factory, ShedUrls shedUrls) {
+            List<HandlerAdapter> others, Settings settings, LoadShedder.Factory factory, ShedUrls shedUrls, Offloading offloading) {
+this.offloading = offloading;
         this.shedUrls = shedUrls;
         this.factory = factory;
         this.adapters = others;
@@ -41,13 +48,13 @@ public final class RouteAdmission implements HandlerAdapter, Ordered {
 
     @Override
     public boolean supports(Object handler) {
-        return settings.shedding();
+        return true;
     }
 
     @Override
     public Mono<HandlerResult> handle(ServerWebExchange exchange, Object handler) {
         // Router functions have no handler method, so they are keyed by path pattern, with reads separate from writes.
-        Object route = handler instanceof HandlerMethod bound
+        Object identity = handler instanceof HandlerMethod bound
                 ? bound.getMethod()
                 : List.of(
                         exchange.getRequest().getMethod().equals(HttpMethod.GET),
@@ -55,22 +62,31 @@ public final class RouteAdmission implements HandlerAdapter, Ordered {
                                 HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, handler.getClass()));
         RequestContext request = RequestContext.of(exchange);
         // One handler can serve paths that were given different priorities.
-        LoadShedder shedder = shedders.computeIfAbsent(
-                new Key(route, request.routePriority()),
-                key -> factory.create(key.priority(), "This route has more requests than it can serve."));
-        return shedder.handle(request, () -> invoke(exchange, handler), () -> remember(exchange, shedder));
+        Route route = routes.computeIfAbsent(
+                new Key(identity, request.routePriority()),
+                key -> new Route(
+                        factory.create(key.priority(), "This route has more requests than it can serve."),
+                        offloading.route(exchange.getRequest().getMethod().name(), pattern(exchange))));
+        Supplier<Mono<HandlerResult>> work =
+                () -> offloading.run(route.blocking(), request, () -> invoke(exchange, handler));
+        return settings.shedding()
+                ? route.shedder().handle(request, work, () -> remember(exchange, route.shedder()))
+                : work.get();
+    }
+
+    private static String pattern(ServerWebExchange exchange) {
+        return exchange.<Object>getAttributeOrDefault(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, "UNKNOWN")
+                .toString();
     }
 
     private void remember(ServerWebExchange exchange, LoadShedder shedder) {
         ServerHttpRequest http = exchange.getRequest();
         String query = http.getURI().getRawQuery();
-        Object pattern =
-                exchange.<Object>getAttributeOrDefault(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, "UNKNOWN");
         shedUrls.add(
                 http.getMethod().name(),
                 http.getURI().getRawPath() + (query == null ? "" : "?" + query),
                 http.getHeaders().getFirst(HttpHeaders.ACCEPT),
-                new ShedUrls.Route(shedder, pattern.toString()));
+                new ShedUrls.Route(shedder, pattern(exchange)));
     }
 
     private Mono<HandlerResult> invoke(ServerWebExchange exchange, Object handler) {

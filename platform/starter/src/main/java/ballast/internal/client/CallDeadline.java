@@ -1,5 +1,7 @@
 package ballast.internal.client;
 
+import org.springframework.http.MediaType;
+
 import ballast.internal.core.Cause;
 import ballast.internal.core.RequestContext;
 import ballast.internal.core.SharedCalls;
@@ -43,6 +45,19 @@ final class CallDeadline {
         if (request != null) {
             headers.set(RequestContext.PRIORITY_HEADER, request.priority().code());
         }
+    }
+
+    /**
+     * Whether the reply is probably server-sent events, whose headers may come only with the first event. A call that
+     * does not say is taken for such if it starts a reply that is already streaming its heartbeats.
+     */
+    boolean awaitsEvents(HttpHeaders headers) {
+        String accept = headers.getFirst(HttpHeaders.ACCEPT);
+        if (accept != null) {
+            return accept.contains(MediaType.TEXT_EVENT_STREAM_VALUE);
+        }
+        RequestContext request = RequestContext.of(context);
+        return request != null && request.isStreaming() && startedAt - request.handlingSince() < timeout.toNanos();
     }
 
     /** The cause to report when the request could not be sent in time: a slow upload by the caller, or the deadline. */

@@ -1,5 +1,7 @@
 package ballast.internal.client;
 
+import java.util.concurrent.Semaphore;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ballast.internal.core.Cause;
@@ -15,7 +17,7 @@ import org.springframework.http.client.reactive.ClientHttpRequest;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** Acquires and records one call's permission from its upstream's {@link ResiliencePolicy}, on the call's loop. */
+/** Holds one call's permits from its upstream's {@link ResiliencePolicy}, on the call's loop. */
 final class CallPermit {
     private final Upstream upstream;
     private final HttpMethod method;
@@ -26,21 +28,43 @@ final class CallPermit {
 
     private ResiliencePolicy.Admission admission = ResiliencePolicy.Admission.REFUSED;
     private Suspects.@Nullable Call identity;
+    private Runnable release = () -> {};
+    private boolean isStream;
 
     CallPermit(
             Upstream upstream,
             HttpMethod method,
             URI uri,
+            String uriTag,
             Function<? super ClientHttpRequest, Mono<Void>> write,
             ContextView context) {
         this.upstream = upstream;
         this.method = method;
         this.uri = uri;
         this.write = write;
-        uriTag = UpstreamRequest.of(context).uriTag();
+        this.uriTag = uriTag;
         RequestContext own = RequestContext.of(context);
         // A shared call belongs to no request, but starts on behalf of one.
         request = own != null ? own : RequestContext.current();
+    }
+
+    /** @param releaseBulkhead gives back the bulkhead's permit */
+    void holdBulkhead(Runnable releaseBulkhead) {
+        release = releaseBulkhead;
+    }
+
+    /** Trades the bulkhead's permit for a stream's, if there is one. */
+    void becomeStream() {
+        Semaphore streams = upstream.policy().streams();
+        if (!isStream && streams.tryAcquire()) {
+            isStream = true;
+            release.run();
+            release = streams::release;
+        }
+    }
+
+    void release() {
+        release.run();
     }
 
     /** Why the call is refused, or null if it is permitted. */
@@ -75,7 +99,7 @@ final class CallPermit {
     private Suspects.Call identity() {
         if (identity == null) {
             // A read by POST, such as the check of a token, names its record in its body.
-            String body = upstream.readOnly() && method.equals(HttpMethod.POST) ? BodyText.of(write, uri) : "";
+            String body = upstream.kind() == Upstream.Kind.READ_ONLY && method.equals(HttpMethod.POST) ? BodyText.of(write, uri) : "";
             // A digest, so that neither a long URI nor a token is kept.
             UUID record = UUID.nameUUIDFromBytes((method + " " + uri + " " + body).getBytes(UTF_8));
             identity = new Suspects.Call(method + " " + UriTags.endpoint(uriTag, uri), record, caller());

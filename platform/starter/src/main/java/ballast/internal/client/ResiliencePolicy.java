@@ -1,5 +1,7 @@
 package ballast.internal.client;
 
+import java.util.concurrent.Semaphore;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -53,6 +55,7 @@ final class ResiliencePolicy {
     }
 
     private final Bulkhead bulkhead;
+    private final Semaphore streams;
     private final CircuitBreaker breaker;
     private final Suspects suspects;
     private final ThrottledCalls throttled = new ThrottledCalls();
@@ -63,7 +66,8 @@ final class ResiliencePolicy {
     private final RetryBudget budget;
     private final Counter retries;
 
-    ResiliencePolicy(String name, UpstreamSettings settings, int maxCalls, MeterRegistry registry) {
+    ResiliencePolicy(String name, UpstreamSettings settings, int maxCalls, int maxStreams, MeterRegistry registry) {
+        streams = new Semaphore(maxStreams);
         maxRetries = settings.retries();
         budget = new RetryBudget(settings.retryBudget());
         retries = registry.counter("ballast.upstream.retries", "name", name);
@@ -110,6 +114,11 @@ final class ResiliencePolicy {
     /** Holds a permit while the call runs. Fails at once if there is none. */
     Mono<Void> inBulkhead(Mono<Void> call) {
         return call.transform(BulkheadOperator.of(bulkhead));
+    }
+
+    /** Permits that long-lived calls take in place of the bulkhead's, so that they cannot crowd out short ones. */
+    Semaphore streams() {
+        return streams;
     }
 
     ThrottledCalls throttled() {

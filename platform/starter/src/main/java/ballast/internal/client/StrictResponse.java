@@ -1,5 +1,7 @@
 package ballast.internal.client;
 
+import ballast.UpstreamException;
+
 import static java.util.Objects.requireNonNull;
 
 import ballast.internal.core.Problem;
@@ -25,8 +27,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Fails with a 502 where WebClient would turn a missing body into an empty success, or an unreadable one into a 500.
- * The call waits for the result of decoding, since that is part of its outcome.
+ * Fails with a 502 where WebClient would turn an unreadable body into a 500 or, for a strict client, a missing one into
+ * an empty success. The call waits for the result of decoding, since that is part of its outcome.
  */
 final class StrictResponse extends ClientResponseWrapper {
 
@@ -34,12 +36,12 @@ final class StrictResponse extends ClientResponseWrapper {
     private static final Set<java.lang.reflect.Type> MAY_BE_EMPTY = Set.of(
             Void.class, void.class, String.class, byte[].class, DataBuffer.class, ByteBuffer.class, Resource.class);
 
-    private final String upstream;
+    private final UpstreamResponse response;
     private final UpstreamRequest request;
 
-    StrictResponse(ClientResponse response, String upstream, UpstreamRequest request) {
-        super(response);
-        this.upstream = upstream;
+    StrictResponse(ClientResponse decoded, UpstreamResponse response, UpstreamRequest request) {
+        super(decoded);
+        this.response = response;
         this.request = request;
     }
 
@@ -67,9 +69,14 @@ final class StrictResponse extends ClientResponseWrapper {
     public <T> T body(BodyExtractor<T, ? super ClientHttpResponse> extractor) {
         T body = super.body(extractor);
         if (body instanceof Flux) {
-            request.readInPieces();
+            request.readAs(UpstreamRequest.Reading.ELEMENTS);
         }
         return body;
+    }
+
+    @Override
+    public Mono<Void> releaseBody() {
+        return super.releaseBody().onErrorResume(this::asSpringWould);
     }
 
     // Overridden because ClientResponseWrapper would delegate these four without the checks.
@@ -99,50 +106,64 @@ final class StrictResponse extends ClientResponseWrapper {
                 .map(value -> new ResponseEntity<>(value.orElse(null), headers().asHttpHeaders(), statusCode()));
     }
 
-    /** Spring parses the content type to build its exception. */
     @Override
     public Mono<WebClientResponseException> createException() {
+        return springsException().doOnNext(exception -> {
+            if (statusCode().isError() && response.statusFailure() instanceof UpstreamException failure) {
+                exception.initCause(failure);
+            }
+        });
+    }
+
+    @Override
+    public <T> Mono<T> createError() {
+        return createException().flatMap(Mono::error);
+    }
+
+    /** Spring parses the content type to build it. */
+    private Mono<WebClientResponseException> springsException() {
         return Mono.defer(super::createException)
-                .onErrorMap(
+                .onErrorResume(
                         InvalidMediaTypeException.class,
-                        error -> Problem.ofUpstreamStatus(
-                                upstream,
-                                statusCode().value(),
-                                RetryAfter.in(headers().asHttpHeaders()),
-                                error));
+                        _ -> Mono.just(WebClientResponseException.create(
+                                statusCode(), "", headers().asHttpHeaders(), new byte[0], null, request())));
     }
 
     private <T> Mono<T> one(Mono<T> body, java.lang.reflect.Type type) {
-        Mono<T> read = needsBody(type) ? body.switchIfEmpty(Mono.error(StrictResponse::empty)) : body;
-        UpstreamResponse response = request.response();
-        return (response == null
-                        ? read
-                        : read.doFirst(response::decoding)
-                                .doOnSuccess(_ -> response.decoded())
-                                .doOnCancel(response::decodingCancelled))
-                .onErrorMap(this::explain);
+        return (needsBody(type) ? body.switchIfEmpty(Mono.error(StrictResponse::empty)) : body)
+                .doFirst(response::decoding)
+                .doOnSuccess(_ -> response.decoded())
+                .doOnCancel(response::decodingCancelled)
+                .onErrorResume(this::explain);
     }
 
     private <T> Flux<T> many(Flux<T> body, java.lang.reflect.Type type) {
-        request.readInPieces();
-        UpstreamResponse response = request.response();
-        return (response == null
-                        ? body
-                        : body.switchIfEmpty(Mono.defer(() ->
-                                        needsBody(type) && response.wasEmpty() ? Mono.error(empty()) : Mono.empty()))
-                                .doFirst(response::decoding)
-                                .doOnComplete(response::decoded)
-                                .doOnCancel(response::decodingCancelled))
-                .onErrorMap(this::explain);
+        request.readAs(type == DataBuffer.class ? UpstreamRequest.Reading.BYTES : UpstreamRequest.Reading.ELEMENTS);
+        return body.switchIfEmpty(
+                        Mono.defer(() -> needsBody(type) && response.wasEmpty() ? Mono.error(empty()) : Mono.empty()))
+                .doFirst(response::decoding)
+                .doOnComplete(response::decoded)
+                .doOnCancel(response::decodingCancelled)
+                .onErrorResume(this::explain);
     }
 
-    private Throwable explain(Throwable error) {
-        Ending ending = isUnreadable(error) ? new Ending.Unreadable(error) : new Ending.Aborted(Problems.of(error));
-        UpstreamResponse response = request.response();
-        if (response != null) {
-            response.decodingEnded(ending);
+    private <T> Mono<T> explain(Throwable error) {
+        if (!isUnreadable(error)) {
+            response.decodingEnded(new Ending.Aborted(Problems.of(error)));
+            return asSpringWould(error);
         }
-        return isUnreadable(error) ? requireNonNull(ending.describe(upstream)) : error;
+        Ending ending = new Ending.Unreadable(error);
+        response.decodingEnded(ending);
+        Problem problem = requireNonNull(ending.describe(response.upstream().name()));
+        return error instanceof DecodingException && response.upstream().isPlain()
+                ? Mono.error(new DecodingException(error.getMessage(), response.failure(problem)))
+                : asSpringWould(problem);
+    }
+
+    /** Spring signals a failure of the body as a WebClientResponseException, whatever the status. */
+    private <T> Mono<T> asSpringWould(Throwable error) {
+        Throwable cause = error instanceof Problem problem ? response.failure(problem) : error;
+        return springsException().flatMap(exception -> Mono.error(exception.initCause(cause)));
     }
 
     private static DecodingException empty() {
@@ -151,7 +172,7 @@ final class StrictResponse extends ClientResponseWrapper {
 
     private boolean needsBody(java.lang.reflect.Type type) {
         int status = statusCode().value();
-        return (status == 200 || status == 201) && !MAY_BE_EMPTY.contains(type);
+        return (status == 200 || status == 201) && !MAY_BE_EMPTY.contains(type) && !response.upstream().isPlain();
     }
 
     private static boolean isUnreadable(Throwable error) {

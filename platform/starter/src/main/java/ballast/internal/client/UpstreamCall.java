@@ -1,5 +1,7 @@
 package ballast.internal.client;
 
+import ballast.UpstreamException;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -37,7 +39,8 @@ final class UpstreamCall {
     private final Upstream upstream;
     private final HttpMethod method;
     private final URI uri;
-    private final Function<? super ClientHttpRequest, Mono<Void>> write;
+    private final String uriTag;
+    private final OutgoingBody body;
     private final MonoSink<ClientHttpResponse> caller;
     private final UpstreamRequest details;
     private final CallDeadline deadline;
@@ -49,7 +52,9 @@ final class UpstreamCall {
 
     private Phase phase = Phase.CONNECTING;
     private int retries;
-    private Runnable releaseBulkhead = () -> {};
+    private @Nullable Outcome earlierAttempts;
+    // The only state that other threads read.
+    private volatile boolean mayHaveBeenApplied;
     private Disposable attempt = Disposables.disposed();
     private @Nullable Channel channel;
     private @Nullable UpstreamResponse response;
@@ -63,13 +68,14 @@ final class UpstreamCall {
         this.upstream = upstream;
         this.method = method;
         this.uri = uri;
-        this.write = write;
+        body = new OutgoingBody(write, upstream.settings().retryIdempotentWrites() && !upstream.isSafe(method));
         this.caller = caller;
         ContextView context = caller.contextView();
         details = UpstreamRequest.of(context);
-        deadline = new CallDeadline(upstream.settings().timeout(), context);
-        permit = new CallPermit(upstream, method, uri, write, context);
-        measurement = upstream.telemetry().startCalling(upstream.name(), method, Traces.of(context));
+        uriTag = upstream.origin().uriTags().of(details.uriTemplate());
+        deadline = new CallDeadline(upstream.timeout(), context);
+        permit = new CallPermit(upstream, method, uri, uriTag, write, context);
+        measurement = upstream.telemetry().startCalling(upstream.origin().tag(), method, Traces.of(context));
         writes = PendingWrites.of(context);
         loop = upstream.loops().nearest();
         timer = new LoopTimer(loop, this::timerFired);
@@ -99,10 +105,10 @@ final class UpstreamCall {
     }
 
     private void admitted(MonoSink<Void> bulkhead) {
-        releaseBulkhead = bulkhead::success;
+        permit.holdBulkhead(bulkhead::success);
         Problem refusal = permit.tryAcquire();
         if (refusal == null) {
-            timer.setIn(upstream.settings().timeout());
+            timer.setIn(upstream.timeout());
             connect();
         } else {
             end(new Ending.Aborted(refusal));
@@ -113,7 +119,7 @@ final class UpstreamCall {
         attempt.dispose();
         Disposable.Swap current = Disposables.swap();
         attempt = current;
-        ClientHttpConnector connector = requireNonNull(upstream.connectors().get(loop));
+        ClientHttpConnector connector = requireNonNull(upstream.transport().connectors().get(loop));
         current.update(Mono.defer(() -> connector.connect(method, uri, this::send))
                 .subscribe(
                         this::received,
@@ -130,15 +136,25 @@ final class UpstreamCall {
         phase = Phase.SENDING;
         channel = connected;
         ReplyMatcher.install(connected);
+        Http2Connection.install(connected);
         measurement.propagateTo(request.getHeaders());
         deadline.describeIn(request.getHeaders());
-        return Mono.defer(() -> write.apply(request))
-                .doOnSuccess(_ -> onLoop(() -> phase = phase == Phase.SENDING ? Phase.AWAITING_HEADERS : phase))
+        return Mono.defer(() -> body.writeTo(request))
+                .doOnSuccess(_ -> onLoop(this::sent))
                 // If the connection is still open, the error came from this service's own headers or body.
                 .onErrorResume(_ -> connected.isActive(), error -> {
                     onLoop(() -> end(new Ending.RequestFailed(error)));
                     return Mono.never();
                 });
+    }
+
+    private void sent() {
+        if (phase == Phase.SENDING) {
+            phase = Phase.AWAITING_HEADERS;
+            if (body.isStreamed()) {
+                timer.setIn(upstream.timeout());
+            }
+        }
     }
 
     private void failed(Throwable error) {
@@ -161,7 +177,12 @@ final class UpstreamCall {
         }
         phase = Phase.READING;
         response = reply;
-        int status = status();
+        if (body.isStreamed() || deadline.elapsedNanos() > upstream.timeout().toNanos()) {
+            // The wait so far was limited by silence. The reply gets the time-out.
+            timer.setIn(upstream.timeout());
+        }
+        int status = meaningOfStatus();
+        mayHaveBeenApplied = !upstream.isSafe(method) && outcome(new Ending.Completed()).mayHaveBeenApplied();
         if (status == 504 && deadline.wasTooShort()) {
             end(new Ending.DeadlineTooShort());
         } else if (status / 100 == 3 && status != 304) {
@@ -173,10 +194,12 @@ final class UpstreamCall {
     }
 
     private boolean retryAfter(Ending ending) {
-        Duration backoff = deadline.leavesTimeToRetry() ? upstream.policy().backoff(outcome(ending), retries) : null;
+        Outcome outcome = outcome(ending);
+        Duration backoff = deadline.leavesTimeToRetry() ? upstream.policy().backoff(outcome, retries) : null;
         if (backoff == null) {
             return false;
         }
+        earlierAttempts = outcome;
         if (response != null) {
             // Drains the body during the backoff. The next attempt cancels the drain if it has not finished.
             attempt = response.drain(() -> {});
@@ -196,27 +219,69 @@ final class UpstreamCall {
     /** Records a stream's outcome from its status, so that it does not hold a half-open breaker's permit for hours. */
     void streaming() {
         permit.record(outcome(new Ending.Completed()), deadline.elapsedNanos());
+        becomeStream();
+    }
+
+    void becomeStream() {
+        if (phase != Phase.DONE) {
+            permit.becomeStream();
+        }
+    }
+
+    /** What the application sees of a problem. A mistake of its own, or a proper answer, is no upstream's failure. */
+    RuntimeException failure(Problem problem) {
+        return problem.status() < 500 || problem.reason() == Cause.INTERNAL
+                ? problem
+                : new UpstreamException(
+                        upstream.origin().name(),
+                        problem.reason().code(),
+                        mayHaveBeenApplied,
+                        method,
+                        uri,
+                        details.headers(),
+                        problem);
     }
 
     private void timerFired() {
+        Duration quiet = quietFor();
+        Duration silence = upstream.streamSilence();
         UpstreamResponse reply = response;
-        if (reply == null || !reply.isStreaming()) {
+        // An upstream has not answered until its first event comes.
+        boolean answered = reply != null && (reply.hasBytes() || !reply.isEventStream());
+        if (quiet == null) {
             outOfTime();
-            return;
-        }
-        Duration left = upstream.streamSilence().minus(reply.quietFor());
-        if (left.isPositive()) {
-            reply.startStreaming();
-            timer.setIn(left);
+        } else if (quiet.compareTo(silence) < 0) {
+            becomeStream();
+            if (answered && requireNonNull(reply).isStreaming()) {
+                reply.startStreaming();
+            }
+            timer.setIn(silence.minus(quiet));
+        } else if (answered) {
+            abort(Cause.STREAM_SILENT, "stream made no progress for " + silence.toMillis() + " ms");
         } else {
-            abort(
-                    Cause.STREAM_SILENT,
-                    "stream made no progress for " + upstream.streamSilence().toMillis() + " ms");
+            outOfTime(silence);
         }
     }
 
-    /** Counts as an upstream time-out only if the call was waiting for the upstream, and not for this service. */
+    /** How long a stream, in either direction, has made no progress. Null if the time-out applies instead. */
+    private @Nullable Duration quietFor() {
+        if (response != null) {
+            return response.isStreaming() || response.isEventStream() ? response.quietFor() : null;
+        }
+        boolean streaming = switch (phase) {
+            case SENDING -> body.isStreamed();
+            case AWAITING_HEADERS -> body.isLarge() || deadline.awaitsEvents(details.headers());
+            default -> false;
+        };
+        return streaming ? body.quietFor() : null;
+    }
+
     private void outOfTime() {
+        outOfTime(deadline.allowed());
+    }
+
+    /** Counts as an upstream time-out only if the call was waiting for the upstream, and not for this service. */
+    private void outOfTime(Duration limit) {
         if (phase == Phase.SENDING && requireNonNull(channel).isWritable()) {
             abort(deadline.causeOfSlowSend(), "could not be sent the whole request in time");
         } else if (response != null && response.waitsForReader()) {
@@ -224,7 +289,7 @@ final class UpstreamCall {
         } else if (response != null && response.isComplete()) {
             end(new Ending.Completed());
         } else {
-            end(new Ending.TimedOut(deadline.allowed()));
+            end(new Ending.TimedOut(limit));
         }
     }
 
@@ -238,11 +303,15 @@ final class UpstreamCall {
         }
         Outcome outcome = outcome(ending);
         phase = Phase.DONE;
+        mayHaveBeenApplied = outcome.mayHaveBeenApplied();
+        if (channel != null && !(ending instanceof Ending.Completed)) {
+            Http2Connection.closeIfDead(channel);
+        }
         timer.dispose();
         attempt.dispose();
         permit.record(outcome, deadline.elapsedNanos());
-        releaseBulkhead.run();
-        measurement.finish(details.uriTag(), status(), outcome.problem());
+        permit.release();
+        measurement.finish(uriTag, status(), outcome.problem());
         if (writes != null) {
             writes.callEnded(outcome.problem() != null, outcome.mayStillBeApplied());
         }
@@ -251,13 +320,22 @@ final class UpstreamCall {
             response.close(ending.describe(upstream.name()));
         }
         if (response == null || !response.wasDelivered()) {
-            caller.error(requireNonNull(outcome.problem()));
+            caller.error(failure(requireNonNull(outcome.problem())));
         }
     }
 
     private Outcome outcome(Ending ending) {
         Duration wait = response != null && status() >= 400 ? RetryAfter.in(response.getHeaders()) : null;
-        return Outcome.of(upstream.name(), upstream.isSafe(method), phase, details.meaningOf(status()), wait, ending);
+        Outcome.Safety safety = upstream.isSafe(method)
+                ? Outcome.Safety.READ
+                : body.mayBeRepeated(details.headers()) ? Outcome.Safety.IDEMPOTENT_WRITE : Outcome.Safety.WRITE;
+        return Outcome.of(upstream.name(), safety, phase, meaningOfStatus(), wait, ending).after(earlierAttempts);
+    }
+
+    private int meaningOfStatus() {
+        int status = status();
+        // A redirect that a plain client has not followed is for the application to read.
+        return details.isDeclinedWith(status) ? 422 : status / 100 == 3 && upstream.isPlain() ? 200 : status;
     }
 
     private int status() {

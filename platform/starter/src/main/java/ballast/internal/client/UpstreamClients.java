@@ -1,5 +1,11 @@
 package ballast.internal.client;
 
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import reactor.core.publisher.Mono;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
+import org.jspecify.annotations.Nullable;
+
 import ballast.Upstreams;
 import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Problems;
@@ -35,42 +41,37 @@ public final class UpstreamClients implements Upstreams, SmartInitializingSingle
     public static final String DECLINED_WITH = "ballast.declinedWith";
 
     private final Settings settings;
-    private final Required required;
+    private final Origins origins;
     private final Transports transports;
     private final RequestLoops loops;
-    private final DescriptorBudget descriptors;
     private final BodyMemory memory;
     private final HttpTelemetry telemetry;
-    private final MeterRegistry registry;
     private final List<CodecCustomizer> codecs;
+    private final @Nullable Credentials credentials;
     private final ConcurrentMap<String, WebClient> clients = new ConcurrentHashMap<>();
 
     UpstreamClients(
             Settings settings,
-            Required required,
+            Origins origins,
             Transports transports,
             RequestLoops loops,
-            DescriptorBudget descriptors,
             BodyMemory memory,
             HttpTelemetry telemetry,
-            MeterRegistry registry,
-            List<CodecCustomizer> codecs) {
+            List<CodecCustomizer> codecs,
+            @Nullable Credentials credentials) {
         this.settings = settings;
-        this.required = required;
+        this.origins = origins;
         this.transports = transports;
         this.loops = loops;
-        this.descriptors = descriptors;
         this.memory = memory;
         this.telemetry = telemetry;
-        this.registry = registry;
         this.codecs = codecs;
+        this.credentials = credentials;
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        settings.upstreams().keySet().stream()
-                .filter(name -> !name.equals(IDENTITY))
-                .forEach(this::webClient);
+        origins.names().forEach(this::webClient);
     }
 
     @Override
@@ -94,48 +95,65 @@ public final class UpstreamClients implements Upstreams, SmartInitializingSingle
     }
 
     public URI url(String name) {
-        String setting = "ballast.upstreams." + name + ".url";
-        URI url = required.url(setting, settingsOf(name).url(), "http");
-        if (url.getRawUserInfo() != null) {
-            throw new BadSetting(setting + " must not hold credentials, which would not be sent. Use a header.");
-        }
-        return url;
+        return origins.url(name);
     }
 
     /** @param readOnly whether every call is safe to repeat, whatever its method */
     public WebClient.Builder builder(String name, boolean readOnly) {
-        return builder(name, settingsOf(name), readOnly);
+        return builder(origins.named(name), readOnly ? Upstream.Kind.READ_ONLY : Upstream.Kind.STRICT);
     }
 
-    public WebClient.Builder builder(String name, UpstreamSettings upstream, boolean readOnly) {
-        Upstream connector = new Upstream(
-                name,
-                upstream,
-                readOnly,
-                settings.http().streamSilence(),
-                loops,
-                transports.connectors(name, upstream),
-                new ResiliencePolicy(name, upstream, descriptors.upstreamCalls(upstream.maxConcurrent()), registry),
-                memory,
-                telemetry);
-        return WebClient.builder()
-                .clientConnector(connector)
+    public WebClient.Builder builder(String name, UpstreamSettings upstream) {
+        return builder(origins.create(name, true, upstream), Upstream.Kind.STRICT);
+    }
+
+    static BadSetting noRegistration(String name, String id) {
+        return new BadSetting(("ballast.upstreams.%s.client-registration needs spring-boot-starter-security-oauth2-client,"
+                        + " and a registration named %s whose authorization-grant-type is client_credentials.")
+                .formatted(name, id));
+    }
+
+    Origins origins() {
+        return origins;
+    }
+
+    Transports transports() {
+        return transports;
+    }
+
+    Upstream upstream(Origin origin, Upstream.Kind kind, Transports.Transport transport) {
+        return new Upstream(origin, kind, transport, settings.http().streamSilence(), loops, memory, telemetry);
+    }
+
+    /** By the call's own origin, so that a token never goes to another. */
+    Mono<ClientResponse> authorize(ClientRequest request, ExchangeFunction next) {
+        return credentials == null
+                ? next.exchange(request)
+                : credentials.authorize(request, origins.of(request.url()).settings(), next);
+    }
+
+    private WebClient.Builder builder(Origin origin, Upstream.Kind kind) {
+        WebClient.Builder builder = WebClient.builder()
+                .clientConnector(upstream(origin, kind, transports.create(origin)))
                 .codecs(configurer -> {
                     codecs.forEach(customizer -> customizer.customize(configurer));
                     configurer
                             .defaultCodecs()
-                            .maxInMemorySize(Math.toIntExact(upstream.maxReply().toBytes()));
+                            .maxInMemorySize(Math.toIntExact(origin.settings().maxReply().toBytes()));
                 })
-                .defaultRequest(request -> request.attribute(Problems.UPSTREAM_NAME, name))
-                .filter(new UpstreamRequest.Recorder(name, new UriTags(upstream.maxUriTags())));
-    }
-
-    private UpstreamSettings settingsOf(String name) {
-        UpstreamSettings upstream = settings.upstreams().get(name);
-        if (upstream == null) {
-            throw new BadSetting("ballast.upstreams.%s.url is not set. The known upstreams are %s."
-                    .formatted(name, settings.upstreams().keySet()));
+                .defaultRequest(request -> request.attribute(Problems.UPSTREAM_NAME, origin.name()))
+                .filter(UpstreamRequest::record);
+        String registration = origin.settings().clientRegistration();
+        if (registration == null) {
+            return builder;
         }
-        return upstream;
+        Credentials own = credentials;
+        if (own == null) {
+            throw noRegistration(origin.name(), registration);
+        }
+        String expected = Origins.originOf(url(origin.name()));
+        return builder.filter((request, next) -> Origins.originOf(request.url()).equals(expected)
+                ? own.authorize(request, origin.settings(), next)
+                : next.exchange(request));
     }
 }

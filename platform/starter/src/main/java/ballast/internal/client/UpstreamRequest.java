@@ -1,5 +1,8 @@
 package ballast.internal.client;
 
+import java.util.Map;
+import org.springframework.http.HttpHeaders;
+
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -12,62 +15,62 @@ import reactor.util.context.ContextView;
 
 /** What WebClient knows about a call and its connector cannot see: the URI template, and how the body is read. */
 final class UpstreamRequest {
-    private final String uriTag;
-    private final Set<?> declinedWith;
-    private volatile boolean readsInPieces;
+    private static final String URI_TEMPLATE = WebClient.class.getName() + ".uriTemplate";
+
+    enum Reading {
+        WHOLE,
+        ELEMENTS,
+        BYTES
+    }
+
+    private final Map<String, Object> attributes;
+    private final HttpHeaders headers;
+    private volatile Reading reading = Reading.WHOLE;
     private volatile @Nullable UpstreamResponse response;
 
-    private UpstreamRequest(String uriTag, Set<?> declinedWith) {
-        this.declinedWith = declinedWith;
-        this.uriTag = uriTag;
+    private UpstreamRequest(Map<String, Object> attributes, HttpHeaders headers) {
+        this.attributes = attributes;
+        this.headers = headers;
+    }
+
+    /** A client's outermost filter. */
+    static Mono<ClientResponse> record(ClientRequest request, ExchangeFunction next) {
+        UpstreamRequest known = new UpstreamRequest(request.attributes(), request.headers());
+        return next.exchange(request)
+                .map(response -> known.response == null ? response : new StrictResponse(response, known.response, known))
+                .contextWrite(context -> context.put(UpstreamRequest.class, known));
     }
 
     static UpstreamRequest of(ContextView context) {
         UpstreamRequest request = context.getOrDefault(UpstreamRequest.class, null);
-        return request != null ? request : new UpstreamRequest(UriTags.NONE, Set.of());
+        return request != null ? request : new UpstreamRequest(Map.of(), HttpHeaders.EMPTY);
     }
 
-    String uriTag() {
-        return uriTag;
-    }
-
-    /** Returns 422 for a status that this upstream uses to reject the call's input, and otherwise the status itself. */
-    int meaningOf(int status) {
-        return declinedWith.contains(status) ? 422 : status;
-    }
-
-    boolean readsInPieces() {
-        return readsInPieces;
-    }
-
-    void readInPieces() {
-        readsInPieces = true;
-    }
-
-    /** Null if a filter answered without calling the upstream. If a filter made several calls, the last one counts. */
     @Nullable
-    UpstreamResponse response() {
-        return response;
+    String uriTemplate() {
+        return (String) attributes.get(URI_TEMPLATE);
     }
 
+    /** As the application gave them, before any filter. */
+    HttpHeaders headers() {
+        return headers;
+    }
+
+    /** Whether this upstream uses the status to reject the call's input. */
+    boolean isDeclinedWith(int status) {
+        return attributes.get(UpstreamClients.DECLINED_WITH) instanceof Set<?> statuses && statuses.contains(status);
+    }
+
+    Reading reading() {
+        return reading;
+    }
+
+    void readAs(Reading how) {
+        reading = how;
+    }
+
+    /** Never called if a filter answers without the upstream. If a filter makes several calls, the last one counts. */
     void answeredBy(UpstreamResponse response) {
         this.response = response;
-    }
-
-    /** The client's outermost filter. */
-    record Recorder(String upstream, UriTags tags) implements ExchangeFilterFunction {
-        private static final String URI_TEMPLATE = WebClient.class.getName() + ".uriTemplate";
-
-        @Override
-        public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
-            UpstreamRequest known = new UpstreamRequest(
-                    tags.of((String) request.attributes().get(URI_TEMPLATE)),
-                    request.attributes().get(UpstreamClients.DECLINED_WITH) instanceof Set<?> statuses
-                            ? statuses
-                            : Set.of());
-            return next.exchange(request)
-                    .<ClientResponse>map(response -> new StrictResponse(response, upstream, known))
-                    .contextWrite(context -> context.put(UpstreamRequest.class, known));
-        }
     }
 }

@@ -102,6 +102,9 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
 
     private void read(FluxSink<DataBuffer> sink) {
         reader = sink;
+        if (isEventStream()) {
+            call.becomeStream();
+        }
         BaseSubscriber<DataBuffer> source = new BaseSubscriber<>() {
             @Override
             protected void hookOnSubscribe(Subscription unused) {
@@ -153,7 +156,8 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
         long limit = upstream.settings().maxReply().toBytes();
         if (isStreaming()) {
             startStreaming();
-        } else if (total > limit) {
+        } else if (total > limit && (upstream.origin().listed() || !upstream.isPlain())) {
+            // Any other client is left to its codecs' own limit.
             call.end(new Ending.Oversized(limit));
         } else {
             try {
@@ -233,12 +237,44 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
      * deadline.
      */
     boolean isStreaming() {
-        return reader != null && details.readsInPieces() && (request != null ? request.isStreaming() : hasStreamType());
+        return reader != null
+                && switch (details.reading()) {
+                    case WHOLE -> false;
+                    case BYTES -> upstream.isPlain() || isPassedOn();
+                    case ELEMENTS -> isPassedOn();
+                };
+    }
+
+    /** Events may be slow to come, even for a reader that collects them. */
+    boolean isEventStream() {
+        return reader != null
+                && details.reading() != UpstreamRequest.Reading.WHOLE
+                && hasType(MediaType.TEXT_EVENT_STREAM_VALUE);
+    }
+
+    private boolean isPassedOn() {
+        return request != null ? request.isStreaming() : hasStreamType();
     }
 
     void startStreaming() {
         lease.dispose();
         call.streaming();
+    }
+
+    Upstream upstream() {
+        return upstream;
+    }
+
+    RuntimeException failure(Problem problem) {
+        return call.failure(problem);
+    }
+
+    RuntimeException statusFailure() {
+        return failure(upstream.problem(this));
+    }
+
+    boolean hasBytes() {
+        return bytes > 0;
     }
 
     Duration quietFor() {
@@ -263,9 +299,11 @@ final class UpstreamResponse extends ClientHttpResponseDecorator {
     }
 
     private boolean hasStreamType() {
-        String type = getHeaders().getFirst(HttpHeaders.CONTENT_TYPE);
-        return StringUtils.startsWithIgnoreCase(type, MediaType.APPLICATION_NDJSON_VALUE)
-                || StringUtils.startsWithIgnoreCase(type, MediaType.TEXT_EVENT_STREAM_VALUE);
+        return hasType(MediaType.APPLICATION_NDJSON_VALUE) || hasType(MediaType.TEXT_EVENT_STREAM_VALUE);
+    }
+
+    private boolean hasType(String type) {
+        return StringUtils.startsWithIgnoreCase(getHeaders().getFirst(HttpHeaders.CONTENT_TYPE), type);
     }
 
     private Problem notReadInTime() {

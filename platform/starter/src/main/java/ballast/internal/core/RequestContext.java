@@ -1,5 +1,7 @@
 package ballast.internal.core;
 
+import reactor.core.scheduler.Scheduler;
+
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.ContextKey;
 import java.net.InetSocketAddress;
@@ -36,6 +38,9 @@ public final class RequestContext {
     private volatile Priority routePriority = Priority.NORMAL;
     private volatile Priority priority = Priority.NORMAL;
     private volatile @Nullable String subject;
+    private volatile boolean declaredBlocking;
+    private volatile @Nullable Object route;
+    private volatile @Nullable Scheduler scheduler;
     private volatile Runnable onAnswer = () -> {};
     private volatile @Nullable Problem problem;
 
@@ -65,7 +70,11 @@ public final class RequestContext {
 
     /** The request that this thread is working for. */
     public static @Nullable RequestContext current() {
-        return Context.current().get(KEY);
+        return in(Context.current());
+    }
+
+    static @Nullable RequestContext in(Context trace) {
+        return trace.get(KEY);
     }
 
     public Context trace() {
@@ -110,6 +119,33 @@ public final class RequestContext {
 
     public Priority routePriority() {
         return routePriority;
+    }
+
+    public void declareBlocking() {
+        declaredBlocking = true;
+    }
+
+    public boolean isDeclaredBlocking() {
+        return declaredBlocking;
+    }
+
+    /** Names the route to hold responsible if this request blocks its loop. */
+    public void handledBy(Object route) {
+        this.route = route;
+    }
+
+    public @Nullable Object route() {
+        return route;
+    }
+
+    /** From now on, {@link Traces#carry} hands this request's signals to the application on that scheduler. */
+    public void continueOn(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    @Nullable
+    Scheduler scheduler() {
+        return scheduler;
     }
 
     /** Disposed when the request ends, however it ends. Anything added later is disposed at once. */

@@ -1,5 +1,7 @@
 package ballast.internal.core;
 
+import reactor.core.scheduler.Scheduler;
+
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -41,16 +43,27 @@ public final class SharedCalls<K, V> {
     /** The request that work is done for. A shared call has none, until it is cancelled on behalf of its last caller. */
     public static @Nullable RequestContext requestOf(ContextView context) {
         RequestContext own = RequestContext.of(context);
-        LastToLeave last = context.getOrDefault(LastToLeave.class, null);
-        return own != null || last == null ? own : last.request;
+        Callers callers = context.getOrDefault(Callers.class, null);
+        return own != null || callers == null ? own : callers.lastToLeave;
+    }
+
+    /** Where to run the application's code, if not on an event loop. A shared call runs where its first caller does. */
+    static @Nullable Scheduler schedulerOf(ContextView context) {
+        RequestContext own = RequestContext.of(context);
+        if (own != null) {
+            return own.scheduler();
+        }
+        Callers callers = context.getOrDefault(Callers.class, null);
+        return callers == null ? null : callers.schedulerOfFirst;
     }
 
     int size() {
         return flights.size();
     }
 
-    private static final class LastToLeave {
-        volatile @Nullable RequestContext request;
+    private static final class Callers {
+        volatile @Nullable Scheduler schedulerOfFirst;
+        volatile @Nullable RequestContext lastToLeave;
     }
 
     private final class Flight {
@@ -60,7 +73,7 @@ public final class SharedCalls<K, V> {
         private final AtomicBoolean started = new AtomicBoolean();
         private final AtomicInteger waiters = new AtomicInteger();
         private final Disposable.Swap work = Disposables.swap();
-        private final LastToLeave lastToLeave = new LastToLeave();
+        private final Callers callers = new Callers();
 
         Flight(K key) {
             this.key = key;
@@ -72,6 +85,7 @@ public final class SharedCalls<K, V> {
         }
 
         void start(Supplier<Mono<V>> source, Function<V, Mono<?>> store, ContextView context) {
+            callers.schedulerOfFirst = schedulerOf(context);
             work.update(Mono.defer(source)
                     .map(value -> {
                         store.apply(value)
@@ -88,7 +102,7 @@ public final class SharedCalls<K, V> {
                             result::tryEmitEmpty,
                             reactor.util.context.Context.of(context)
                                     .delete(RequestContext.class)
-                                    .put(LastToLeave.class, lastToLeave)));
+                                    .put(Callers.class, callers)));
         }
 
         void leave(ContextView context) {
@@ -99,7 +113,7 @@ public final class SharedCalls<K, V> {
                 return last.get() && equals(current) ? null : current;
             });
             if (last.get()) {
-                lastToLeave.request = requestOf(context);
+                callers.lastToLeave = requestOf(context);
                 work.dispose();
             }
         }

@@ -1,5 +1,7 @@
 package ballast.internal.core;
 
+import reactor.core.scheduler.Scheduler;
+
 import com.google.errorprone.annotations.MustBeClosed;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
@@ -13,7 +15,8 @@ import reactor.util.context.ContextView;
 
 /**
  * Makes a request's trace current wherever Ballast hands a signal to the team's code. Restoring it at these few
- * places costs far less than Reactor's automatic propagation, which does so in many operators.
+ * places costs far less than Reactor's automatic propagation, which does so in many operators. A request
+ * that may block is taken off its event loop at the same places.
  */
 public final class Traces {
 
@@ -27,14 +30,15 @@ public final class Traces {
     @MustBeClosed
     public static Scope enter(Context trace) {
         // Each change of context also rewrites the logging MDC.
-        return Context.current().equals(trace) ? Scope.noop() : trace.makeCurrent();
+        return Context.current().equals(trace) ? Scope.noop() : LoopWork.enter(trace);
     }
 
     public static <T> Mono<T> carry(Mono<T> source) {
         return new Mono<>() {
             @Override
             public void subscribe(CoreSubscriber<? super T> actual) {
-                new Carrier<T>(actual).subscribeTo(source);
+                Scheduler pool = SharedCalls.schedulerOf(actual.currentContext());
+                new Carrier<T>(actual).subscribeTo(pool == null ? source : source.publishOn(pool));
             }
         };
     }
@@ -43,7 +47,9 @@ public final class Traces {
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super T> actual) {
-                new Carrier<T>(actual).subscribeTo(source);
+                Scheduler pool = SharedCalls.schedulerOf(actual.currentContext());
+                // Demand can run the application's code too. The least prefetch, so that a stalled reader holds no more.
+                new Carrier<T>(actual).subscribeTo(pool == null ? source : source.subscribeOn(pool).publishOn(pool, 1));
             }
         };
     }

@@ -1,5 +1,8 @@
 package ballast.internal.runtime;
 
+import ballast.internal.core.RequestContext;
+import ballast.internal.core.LoopWork;
+
 import io.netty.util.concurrent.FastThreadLocal;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -15,6 +18,8 @@ public final class LoopHeartbeat {
     private final Executor loop;
     private final LongSupplier nanoTime;
     private final LongConsumer onDelay;
+
+    private final LoopWork work = new LoopWork();
 
     private volatile @Nullable Thread thread;
     private volatile boolean waiting;
@@ -59,6 +64,16 @@ public final class LoopHeartbeat {
         return thread;
     }
 
+    @Nullable
+    RequestContext request() {
+        return work.request();
+    }
+
+    /** Changes only after the loop has got round to its queue. */
+    long pingedAt() {
+        return pingedAt;
+    }
+
     private Duration since(long start) {
         return waiting ? Duration.ofNanos(nanoTime.getAsLong() - start) : Duration.ZERO;
     }
@@ -66,6 +81,7 @@ public final class LoopHeartbeat {
     private void answer() {
         thread = Thread.currentThread();
         CURRENT.set(this);
+        work.attach();
         onDelay.accept(nanoTime.getAsLong() - pingedAt);
         waiting = false;
     }

@@ -1,5 +1,9 @@
 package ballast.internal.runtime;
 
+import ballast.internal.core.RequestContext;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import ballast.internal.settings.ThreadSettings;
@@ -23,7 +27,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 
-/** Publishes each request loop's delay, logs the stack of one that stalls, and tells the probes when one is stuck. */
+/**
+ * Publishes each request loop's delay, logs the stack of one that stalls, finds the routes that block it, and tells the
+ * probes when one is stuck.
+ */
 public final class LoopWatchdog implements SmartInitializingSingleton, AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(LoopWatchdog.class);
@@ -39,6 +46,8 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
     private final ThreadSettings settings;
     private final List<LoopHeartbeat> heartbeats = new ArrayList<>();
     private final Map<LoopHeartbeat, Long> lastLogged = new HashMap<>();
+    private final Map<LoopHeartbeat, BlockingDetector> detectors = new HashMap<>();
+    private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     private final Counter stalls;
     private final LongSupplier nanoTime;
     private final ScheduledExecutorService ticker = Background.thread("watchdog");
@@ -102,6 +111,9 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
         heartbeat.ping();
         Duration delay = heartbeat.delay();
         Thread thread = heartbeat.thread();
+        if (thread != null && settings.offloadBlockingRoutes()) {
+            lookForBlocking(heartbeat, thread);
+        }
         if (thread == null || delay.compareTo(settings.stallWarning()) < 0) {
             return;
         }
@@ -116,6 +128,29 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
                     Stream.of(where.getStackTrace()).map(Object::toString).toList();
             lastStall = new Stall(thread.getName(), Instant.now(), delay.toMillis(), stack);
             log.warn("Request loop {} has stalled for {} ms", thread.getName(), delay.toMillis(), where);
+        }
+    }
+
+    private void lookForBlocking(LoopHeartbeat heartbeat, Thread thread) {
+        RequestContext request = heartbeat.request();
+        if (request == null || !(request.route() instanceof BlockingRoute route) || route.isMoved()) {
+            detectors.remove(heartbeat);
+            return;
+        }
+        Thread.State state = thread.getState();
+        StackTraceElement[] stack = thread.getStackTrace();
+        if (state != thread.getState() || !request.equals(heartbeat.request())) {
+            // The loop has moved on.
+            return;
+        }
+        BlockingDetector.Evidence evidence = detectors
+                .computeIfAbsent(heartbeat, _ -> new BlockingDetector())
+                .sample(
+                        List.of(request, heartbeat.pingedAt()),
+                        BlockingDetector.Activity.of(state, stack),
+                        threads.getThreadCpuTime(thread.threadId()));
+        if (evidence != BlockingDetector.Evidence.NONE) {
+            route.suspect(request, evidence, stack, nanoTime.getAsLong());
         }
     }
 }

@@ -1,5 +1,9 @@
 package ballast.internal.runtime;
 
+import reactor.core.Disposables;
+import reactor.netty.resources.ConnectionProvider;
+import reactor.core.Disposable;
+
 import java.time.Duration;
 import org.springframework.http.client.ReactorResourceFactory;
 import reactor.netty.resources.LoopResources;
@@ -10,6 +14,7 @@ public final class OwnLoops extends ReactorResourceFactory {
     private static final Duration MAX_SHUTDOWN = Duration.ofSeconds(2);
 
     private final LoopResources loops;
+    private Disposable connections = Disposables.disposed();
 
     public OwnLoops(LoopResources loops) {
         this.loops = loops;
@@ -17,9 +22,17 @@ public final class OwnLoops extends ReactorResourceFactory {
         setLoopResources(loops);
     }
 
+    /** @param connections for the clients that share the loops */
+    public OwnLoops(LoopResources loops, ConnectionProvider connections) {
+        this(loops);
+        this.connections = connections;
+        setConnectionProvider(connections);
+    }
+
     @Override
     public void destroy() {
         super.destroy();
+        connections.dispose();
         loops.disposeLater(Duration.ZERO, MAX_SHUTDOWN).onErrorComplete().block();
     }
 }

@@ -29,6 +29,9 @@ final class AdmissionStep implements WebFilter {
         limits.attachTo(exchange);
         RequestContext request = RequestContext.of(exchange);
         request.prioritize(limits.priority(), http.getHeaders().getFirst(RequestContext.PRIORITY_HEADER));
+        if (limits.blocking()) {
+            request.declareBlocking();
+        }
         return admission.run(
                 request, http.getHeaders(), CallerConnection.of(exchange).loop(), () -> chain.filter(exchange));
     }

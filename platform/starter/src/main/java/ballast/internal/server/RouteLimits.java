@@ -19,7 +19,7 @@ import org.springframework.web.util.pattern.PathPatternParser;
 import org.springframework.web.util.pattern.PatternParseException;
 
 /** The limits for one request: those of its route, or else the service's. */
-record RouteLimits(Duration deadline, long maxBody, Duration bodyTimeout, Priority priority) {
+record RouteLimits(Duration deadline, long maxBody, Duration bodyTimeout, Priority priority, boolean blocking) {
 
     private record Entry(@Nullable RequestMethod method, PathPattern path, RouteLimits limits) {}
 
@@ -33,7 +33,7 @@ record RouteLimits(Duration deadline, long maxBody, Duration bodyTimeout, Priori
 
     static BiFunction<HttpMethod, PathContainer, RouteLimits> lookup(HttpSettings http) {
         RouteLimits usual =
-                new RouteLimits(http.deadline(), http.maxBody().toBytes(), http.bodyTimeout(), Priority.NORMAL);
+                new RouteLimits(http.deadline(), http.maxBody().toBytes(), http.bodyTimeout(), Priority.NORMAL, false);
         List<Entry> entries = http.routes().stream()
                 .map(route -> new Entry(route.method(), parse(route.path()), of(route, http)))
                 .toList();
@@ -61,7 +61,7 @@ record RouteLimits(Duration deadline, long maxBody, Duration bodyTimeout, Priori
                 requireNonNullElse(route.deadline(), http.deadline()),
                 requireNonNullElse(route.maxBody(), http.maxBody()).toBytes(),
                 requireNonNullElse(route.bodyTimeout(), http.bodyTimeout()),
-                route.priority());
+                route.priority(), route.blocking());
     }
 
     private static PathPattern parse(String path) {

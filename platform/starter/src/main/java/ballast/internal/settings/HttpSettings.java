@@ -73,6 +73,7 @@ public record HttpSettings(
      * @param path A pattern as in a controller, such as /v1/files/{id}.
      * @param method Unset, any method.
      * @param priority Under overload, sheddable requests are refused first and critical ones last.
+     * @param blocking Runs the handler, and the code after its calls, on the blocking pool.
      */
     public record Route(
             String path,
@@ -80,7 +81,8 @@ public record HttpSettings(
             @Nullable Duration deadline,
             @Nullable DataSize maxBody,
             @Nullable Duration bodyTimeout,
-            @DefaultValue("normal") Priority priority) {
+            @DefaultValue("normal") Priority priority,
+@DefaultValue("false") boolean blocking) {
 
         public Route {
             if (!StringUtils.hasText(path)) {

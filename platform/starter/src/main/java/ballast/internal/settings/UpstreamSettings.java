@@ -11,14 +11,19 @@ import org.springframework.util.unit.DataSize;
  *
  * @param url The base of its URLs.
  * @param sslBundle The Spring SSL bundle to trust and present. Unset, the JDK's trust store.
+ * @param http2 Whether to use HTTP/2: by ALPN over TLS, and by prior knowledge without it. Off, since a few
+ *     long-lived connections spread load over an upstream's instances less evenly.
+ * @param clientRegistration The Spring Security client registration whose client-credentials token each call carries.
  * @param timeout One call with its retries and its body. Leaves room for two calls in a request's deadline.
  * @param connectTimeout Ample inside a region, and leaves time to try again.
  * @param acquireTimeout To get a pooled connection. The pool is as large as the bulkhead, so waits are rare.
- * @param maxConcurrent The bulkhead, and the size of the pool. Room for 2,000 calls a second that each take 1 s.
+ * @param maxConcurrent The bulkhead. Streams do not count. Room for 2,000 calls a second that each take 1 s.
  * @param maxReply A reply that is not streamed on to a caller.
  * @param idleTimeout An unused connection. Below the 5 s of the least patient common servers.
  * @param maxLifetime Any connection. Calls follow a DNS change within this time, plus the record's own.
  * @param retries Further tries of a read. Two get past a pair of stale connections.
+ * @param retryIdempotentWrites Whether a write with an Idempotency-Key header is retried like a read. Off, since only
+ *     an upstream that honours the key will apply it once.
  * @param retryBudget Retries allowed per call made, so that an outage draws at most a tenth more traffic.
  * @param breakerFailurePercent The share of failed calls in the last 10 s that opens the breaker. It then refuses
  *     only calls whose record, endpoint or whole upstream keeps failing.
@@ -31,6 +36,8 @@ import org.springframework.util.unit.DataSize;
 public record UpstreamSettings(
         @Nullable String url,
         @Nullable String sslBundle,
+@DefaultValue("false") boolean http2,
+@Nullable String clientRegistration,
         @DefaultValue("2s") Duration timeout,
         @DefaultValue("500ms") Duration connectTimeout,
         @DefaultValue("1s") Duration acquireTimeout,
@@ -39,6 +46,7 @@ public record UpstreamSettings(
         @DefaultValue("4s") Duration idleTimeout,
         @DefaultValue("60s") Duration maxLifetime,
         @DefaultValue("2") @MayBeZero int retries,
+@DefaultValue("false") boolean retryIdempotentWrites,
         @DefaultValue("0.1") @MayBeZero double retryBudget,
         @DefaultValue("50") int breakerFailurePercent,
         @DefaultValue("20") int breakerMinimumCalls,

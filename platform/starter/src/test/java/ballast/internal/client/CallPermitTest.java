@@ -1,5 +1,8 @@
 package ballast.internal.client;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ballast.internal.core.Cause;
@@ -25,13 +28,13 @@ class CallPermitTest {
                     Map.of("it.breaker-minimum-calls", MINIMUM_CALLS, "it.breaker-open-for", "1d")))
             .bindOrCreate("it", UpstreamSettings.class);
     private static final Outcome THROTTLED =
-            Outcome.of("items", true, Phase.READING, 429, Duration.ofDays(1), new Ending.Completed());
+            Outcome.of("items", Outcome.Safety.READ, Phase.READING, 429, Duration.ofDays(1), new Ending.Completed());
     private static final Outcome UNREACHABLE = Outcome.of(
-            "items", true, Phase.CONNECTING, 0, null, new Ending.ConnectionFailed(new IllegalStateException()));
+            "items", Outcome.Safety.READ, Phase.CONNECTING, 0, null, new Ending.ConnectionFailed(new IllegalStateException()));
 
-    private final ResiliencePolicy policy = new ResiliencePolicy("items", SETTINGS, 10, new SimpleMeterRegistry());
+    private final ResiliencePolicy policy = new ResiliencePolicy("items", SETTINGS, 10, 1, new SimpleMeterRegistry());
     private final Upstream upstream =
-            new Upstream("items", SETTINGS, false, Duration.ZERO, null, Map.of(), policy, null, null);
+            new Upstream(new Origin("items", "items", true, SETTINGS, policy, null), Upstream.Kind.STRICT, null, Duration.ZERO, null, null, null);
     private final RequestContext request = new RequestContext(Context.root(), null, null);
 
     @Test
@@ -72,6 +75,20 @@ class CallPermitTest {
         assertThat(permit(HttpMethod.GET, "/1").tryAcquire()).isNull();
     }
 
+    @Test
+    void aStreamGivesBackItsBulkheadPermitOnlyIfThereIsOneForStreams() {
+        AtomicInteger released = new AtomicInteger();
+        List<CallPermit> permits = List.of(permit(HttpMethod.GET, "/1"), permit(HttpMethod.GET, "/2"));
+        permits.forEach(permit -> permit.holdBulkhead(released::incrementAndGet));
+
+        permits.forEach(CallPermit::becomeStream);
+        assertThat(released).hasValue(1);
+        permits.forEach(CallPermit::release);
+
+        assertThat(released).hasValue(2);
+        assertThat(policy.streams().availablePermits()).isOne();
+    }
+
     private void call(HttpMethod method, String path, Outcome outcome) {
         CallPermit permit = permit(method, path);
         assertThat(permit.tryAcquire()).isNull();
@@ -83,6 +100,7 @@ class CallPermitTest {
                 upstream,
                 method,
                 URI.create("http://items.invalid" + path),
+UriTags.NONE,
                 _ -> Mono.empty(),
                 reactor.util.context.Context.of(RequestContext.class, request));
     }

@@ -73,14 +73,16 @@ class OutcomeTest {
             Outcome.BreakerEffect breaker,
             boolean retried,
             boolean pending) {
-        for (boolean safe : List.of(true, false)) {
-            Outcome outcome = Outcome.of("directory", safe, phase, status, null, ENDINGS.get(ending));
+        for (Outcome.Safety safety : Outcome.Safety.values()) {
+            Outcome outcome = Outcome.of("directory", safety, phase, status, null, ENDINGS.get(ending));
 
             assertThat(outcome.problem() == null ? null : outcome.problem().reason())
                     .isEqualTo(cause);
             assertThat(outcome.breaker()).isEqualTo(breaker);
-            assertThat(outcome.retryable()).isEqualTo(safe && retried);
-            assertThat(outcome.mayStillBeApplied()).isEqualTo(!safe && pending);
+            assertThat(outcome.retryable()).isEqualTo(safety != Outcome.Safety.WRITE && retried);
+            assertThat(outcome.mayStillBeApplied()).isEqualTo(safety != Outcome.Safety.READ && pending);
+            boolean turnedDown = phase == Phase.CONNECTING || cause == Cause.INTERNAL || status / 100 == 4;
+            assertThat(outcome.mayHaveBeenApplied()).isEqualTo(safety != Outcome.Safety.READ && !turnedDown);
         }
     }
 
@@ -95,7 +97,7 @@ class OutcomeTest {
     void aReplyWithRetryAfterIsNotRetriedAndPassesItOn(int status, Cause cause, Outcome.BreakerEffect breaker) {
         Duration wait = Duration.ofSeconds(30);
 
-        Outcome outcome = Outcome.of("directory", true, Phase.READING, status, wait, ENDINGS.get("completed"));
+        Outcome outcome = Outcome.of("directory", Outcome.Safety.READ, Phase.READING, status, wait, ENDINGS.get("completed"));
 
         assertThat(outcome.problem().reason()).isEqualTo(cause);
         assertThat(outcome.problem().retryAfter()).isEqualTo(wait);

@@ -183,7 +183,7 @@ class RequestClockTest {
 
     private void start(Duration allowed) {
         clock = new RequestClock(
-                loop, request, allowed, new RouteLimits(DEADLINE, 0, UPLOAD, Priority.NORMAL), SILENCE);
+                loop, request, allowed, new RouteLimits(DEADLINE, 0, UPLOAD, Priority.NORMAL, false), SILENCE);
         clock.expiry().subscribe(null, error -> problem = (Problem) error);
         clock.startDeadline();
     }

@@ -1,14 +1,32 @@
 package chaos.routes;
 
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.beans.factory.annotation.Qualifier;
+
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** A blocking call, as JDBC or an old SDK makes it. Both routes answer with the thread that made it. */
+/** A blocking call, as JDBC or an old SDK makes it. Each route answers with the thread that made it. */
 @RestController
 class BlockingRoutes {
+    private final WebClient directory;
+
+    BlockingRoutes(@Qualifier("directory") WebClient directory) {
+        this.directory = directory;
+    }
+
+    @GetMapping("/mistakes/query")
+    String query() throws InterruptedException {
+        return blockingCall(300);
+    }
+
+    @GetMapping("/mistakes/query-after-call")
+    Mono<String> queryAfterCall() {
+        return directory.get().uri("/people/7").retrieve().bodyToMono(Person.class).then(Mono.fromCallable(this::query));
+    }
 
     @GetMapping("/mistakes/block")
     String onRequestThread(@RequestParam long millis) throws InterruptedException {

@@ -1,0 +1,149 @@
+package ballast.internal.admission;
+import org.slf4j.MDC;
+import java.util.concurrent.locks.LockSupport;
+
+import org.springframework.beans.factory.annotation.Value;
+import java.lang.management.ManagementFactory;
+import org.springframework.web.bind.annotation.PostMapping;
+import ballast.Cache;
+import org.springframework.web.bind.annotation.RestController;
+import java.util.stream.IntStream;
+import ballast.Caches;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import reactor.core.publisher.Mono;
+import tools.jackson.databind.JsonNode;
+import ballast.testing.Response;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
+import java.util.concurrent.atomic.AtomicInteger;
+import reactor.core.scheduler.Schedulers;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import ballast.testing.FixtureService;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.http.MediaType;
+import java.util.concurrent.Semaphore;
+import ballast.testing.Fixture;
+import java.util.ArrayList;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.context.annotation.Import;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/** BlockHound fails this class if any of its sleeps runs on a loop. The blocked-loop scenario has undeclared ones. */
+class OffloadingTest {
+    @RegisterExtension
+    static final FixtureService service = new FixtureService(
+            Application.class,
+            "ballast.threads.blocking-threads=8",
+            "ballast.threads.blocking-queue=8",
+            "ballast.overload.shedding=false",
+            "ballast.http.routes[0].path=/t/declared/**",
+            "ballast.http.routes[0].blocking=true");
+
+    private static final Semaphore held = new Semaphore(0);
+
+    @Import({Fixture.class, Routes.class})
+    static class Application {}
+
+    @RestController
+    static class Routes {
+        private final WebClient directory;
+        private final Cache<String> cache;
+
+        Routes(WebClient.Builder clients, Caches caches, @Value("${DIRECTORY_URL}") String url) {
+            directory = clients.baseUrl(url).build();
+            cache = caches.create("offloading", 1, String.class);
+        }
+
+        @PostMapping("/t/declared/steps")
+        Mono<List<String>> steps(@RequestBody Fixture.Item item) {
+            List<String> steps = new ArrayList<>();
+            AtomicInteger running = new AtomicInteger();
+            Runnable step = () -> {
+                int atOnce = running.incrementAndGet();
+                LockSupport.parkNanos(5_000_000);
+                steps.add(atOnce + " " + MDC.get("traceId"));
+                running.decrementAndGet();
+            };
+            step.run();
+            Mono<String> call = person().doOnNext(_ -> step.run());
+            return Mono.zip(call, call, cache.read(item.id(), () -> call).doOnNext(_ -> step.run()))
+                    .thenReturn(steps);
+        }
+
+        @GetMapping(path = "/t/declared/stream", produces = MediaType.APPLICATION_NDJSON_VALUE)
+        Flux<Integer> stream() {
+            return Flux.range(0, 300).doOnNext(_ -> LockSupport.parkNanos(1));
+        }
+
+        @GetMapping("/t/declared/block")
+        String block() {
+            return person().block();
+        }
+
+        @GetMapping("/t/declared/held")
+        void hold() {
+            held.acquireUninterruptibly();
+        }
+
+        @GetMapping("/t/spin")
+        String spin() {
+            ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+            long end = threads.getCurrentThreadCpuTime() + 350_000_000;
+            while (Schedulers.isInNonBlockingThread() && threads.getCurrentThreadCpuTime() < end) {
+                var _ = Math.random();
+            }
+            return Thread.currentThread().getName();
+        }
+
+        private Mono<String> person() {
+            return directory.get().uri("/people/7").retrieve().bodyToMono(String.class);
+        }
+    }
+
+    @Test
+    void everyStepOfADeclaredRouteMayBlockAndRunsAloneWithItsTrace() {
+        String trace = "0af7651916cd43dd8448eb211c80319c";
+
+        Response reply = service.send(
+                "POST", "/t/declared/steps", "{\"id\":\"1\"}", "traceparent: 00-" + trace + "-b7ad6b7169203331-00");
+
+        assertThat(reply.json().valueStream().map(JsonNode::asString)).hasSize(5).containsOnly("1 " + trace);
+    }
+
+    @Test
+    void aDeclaredRouteMayStreamAndMayWaitForACall() {
+        assertThat(service.get("/t/declared/stream").body().lines().map(Integer::valueOf))
+                .containsExactlyElementsOf(IntStream.range(0, 300).boxed().toList());
+        assertThat(service.get("/t/declared/block").body()).contains("Ada");
+    }
+
+    @Test
+    void aRouteTakesOnlyItsShareOfThePool() {
+        List<CompletableFuture<Response>> replies = new ArrayList<>();
+        await().until(() -> {
+            replies.add(service.getAsync("/t/declared/held"));
+            return replies.stream().anyMatch(CompletableFuture::isDone);
+        });
+
+        assertThat(held.getQueueLength()).isEqualTo(2);
+        assertThat(service.get("/t/declared/block").status()).isEqualTo(200);
+        held.release(replies.size());
+        replies.get(4).join().assertProblem(503, "pool-full");
+        assertThat(replies.subList(0, 4)).allMatch(reply -> reply.join().status() == 200);
+    }
+
+    @Test
+    void aRouteThatKeepsItsLoopBusyIsMovedAlone() {
+        assertThat(service.get("/t/spin").body()).startsWith("request");
+
+        await().atMost(Duration.ofMinutes(1)).until(() -> service.get("/t/spin").body().startsWith("blocking"));
+
+        assertThat(service.metric("ballast.route.offloaded", "uri", "/t/spin")).isOne();
+        assertThat(service.metric("ballast.route.offloaded")).isOne();
+    }
+}

@@ -1,0 +1,13 @@
+package ballast.internal.client;
+
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import reactor.core.publisher.Mono;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
+import ballast.internal.settings.UpstreamSettings;
+
+/** Adds this service's own credentials to the calls that ask for them. */
+public interface Credentials {
+    /** @param upstream the settings of the call's origin */
+    Mono<ClientResponse> authorize(ClientRequest request, UpstreamSettings upstream, ExchangeFunction next);
+}

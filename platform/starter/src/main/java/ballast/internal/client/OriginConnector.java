@@ -1,0 +1,39 @@
+package ballast.internal.client;
+
+import org.springframework.http.client.reactive.ClientHttpResponse;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.http.HttpMethod;
+import java.net.URI;
+import reactor.core.publisher.Mono;
+import org.springframework.http.client.reactive.ClientHttpConnector;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+import reactor.netty.http.client.HttpClient;
+
+/** Stands in for the connector of a client that Ballast did not build, and guards each call by its origin. */
+final class OriginConnector implements ClientHttpConnector {
+    private final HttpClient client;
+    private final Upstream.Kind kind;
+    private final Supplier<UpstreamClients> clients;
+    // One entry for each listed upstream, and one for all other origins.
+    private final ConcurrentMap<String, Transports.Transport> transports = new ConcurrentHashMap<>();
+
+    OriginConnector(HttpClient client, Upstream.Kind kind, Supplier<UpstreamClients> clients) {
+        this.client = client;
+        this.kind = kind;
+        this.clients = clients;
+    }
+
+    @Override
+    public Mono<ClientHttpResponse> connect(
+            HttpMethod method, URI uri, Function<? super ClientHttpRequest, Mono<Void>> write) {
+        UpstreamClients shared = clients.get();
+        Origin origin = shared.origins().of(uri);
+        Transports.Transport transport = transports.computeIfAbsent(
+                origin.listed() ? origin.name() : "", _ -> shared.transports().adapt(client, origin));
+        return shared.upstream(origin, kind, transport).connect(method, uri, write);
+    }
+}

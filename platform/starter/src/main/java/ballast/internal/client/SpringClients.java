@@ -1,0 +1,119 @@
+package ballast.internal.client;
+
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.http.client.ReactorResourceFactory;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.springframework.beans.DirectFieldAccessor;
+import java.util.Set;
+import org.springframework.beans.factory.ObjectProvider;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.client.reactive.ClientHttpConnector;
+import io.micrometer.observation.ObservationRegistry;
+import org.springframework.util.function.SingletonSupplier;
+import org.slf4j.Logger;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.web.reactive.function.client.support.WebClientHttpServiceGroupConfigurer;
+import static java.util.Objects.requireNonNullElseGet;
+
+import org.aopalliance.intercept.MethodInterceptor;
+import org.springframework.aop.framework.ProxyFactory;
+import reactor.netty.http.client.HttpClient;
+
+/**
+ * Guards the application's own clients: {@code WebClient} and {@code WebClient.Builder} beans, and HTTP service groups.
+ * It acts last, as each client is built, so that whatever the application has set on the builder still applies.
+ */
+public final class SpringClients implements BeanPostProcessor, WebClientHttpServiceGroupConfigurer {
+    private static final Logger log = LoggerFactory.getLogger(SpringClients.class);
+
+    // Resolved at the first call. The meter registry or a span exporter may itself need a client.
+    private final Supplier<UpstreamClients> clients;
+    private final ObjectProvider<ReactorResourceFactory> resources;
+    private final Set<Class<?>> unsupported = ConcurrentHashMap.newKeySet();
+
+    public SpringClients(ObjectProvider<UpstreamClients> clients, ObjectProvider<ReactorResourceFactory> resources) {
+        this.clients = SingletonSupplier.of(clients::getObject);
+        this.resources = resources;
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        // Anything but Spring's own classes is a mock or a wrapper.
+        if (bean.getClass().getPackage() != WebClient.class.getPackage()) {
+            return bean;
+        }
+        return switch (bean) {
+            case WebClient.Builder builder -> guardOnBuild(builder);
+            case WebClient client -> guard(client.mutate()).build();
+            default -> bean;
+        };
+    }
+
+    @Override
+    public void configureGroups(Groups<WebClient.Builder> groups) {
+        groups.forEachClient((_, builder) -> {
+            guard(builder);
+        });
+    }
+
+    /** A client for calls that are safe to repeat whatever their method, and that get no credentials. */
+    WebClient readOnly(@Nullable ClientHttpConnector connector) {
+        WebClient.Builder builder = WebClient.builder();
+        if (connector != null) {
+            builder.clientConnector(connector);
+        }
+        replaceConnector(builder, Upstream.Kind.READ_ONLY);
+        return builder.build();
+    }
+
+    private WebClient.Builder guardOnBuild(WebClient.Builder builder) {
+        ProxyFactory proxy = new ProxyFactory(builder);
+        proxy.addAdvice((MethodInterceptor) call -> switch (call.getMethod().getName()) {
+            case "build" -> guard(builder.clone()).build();
+            case "clone" -> guardOnBuild(builder.clone());
+            default -> call.proceed();
+        });
+        return (WebClient.Builder) proxy.getProxy();
+    }
+
+    @CanIgnoreReturnValue
+    private WebClient.Builder guard(WebClient.Builder builder) {
+        if (replaceConnector(builder, Upstream.Kind.PLAIN)) {
+            builder.filter((request, next) -> clients.get().authorize(request, next));
+        }
+        return builder;
+    }
+
+    /** Spring has getters for neither the builder's connector nor the connector's client. */
+    @CanIgnoreReturnValue
+    private boolean replaceConnector(WebClient.Builder builder, Upstream.Kind kind) {
+        DirectFieldAccessor fields = new DirectFieldAccessor(builder);
+        Object connector = requireNonNullElseGet(
+                fields.getPropertyValue("connector"),
+                () -> new ReactorClientHttpConnector(resources.getObject(), Function.identity()));
+        if (connector instanceof Upstream
+                || connector instanceof OriginConnector
+                || fields.getPropertyValue("exchangeFunction") != null) {
+            return false;
+        }
+        if (connector.getClass() != ReactorClientHttpConnector.class
+                || !(new DirectFieldAccessor(connector).getPropertyValue("httpClient") instanceof HttpClient client)) {
+            if (unsupported.add(connector.getClass())) {
+                log.warn(
+                        "A WebClient that uses {} has no deadline or breaker. Those need Reactor Netty's connector.",
+                        connector.getClass().getName());
+            }
+            return false;
+        }
+        builder.clientConnector(new OriginConnector(client, kind, clients))
+                .filters(filters -> filters.addFirst(UpstreamRequest::record))
+                // Each call is measured below the filters, so Spring must not measure it again.
+                .observationRegistry(ObservationRegistry.NOOP);
+        return true;
+    }
+}

@@ -1,0 +1,72 @@
+package ballast.internal.client;
+
+import ballast.autoconfigure.BallastSettingsAutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.net.URI;
+import ballast.internal.runtime.DescriptorBudget;
+import java.util.function.IntFunction;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.function.Consumer;
+import ballast.internal.settings.Settings;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.junit.jupiter.api.Test;
+import java.util.stream.IntStream;
+import ballast.internal.settings.Required;
+import static org.assertj.core.api.Assertions.assertThat;
+
+
+class OriginsTest {
+    private final SimpleMeterRegistry registry = new SimpleMeterRegistry();
+
+    private final ApplicationContextRunner context = new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(BallastSettingsAutoConfiguration.class))
+            .withPropertyValues(
+                    "ballast.upstreams.shop.url=HTTPS://Shop.example:443/",
+                    "ballast.upstreams.reports.url=https://shop.example/reports",
+                    "ballast.upstreams.slow.url=https://shop.example/",
+                    "ballast.upstreams.odd.url=http://a_b:81");
+
+    @ParameterizedTest
+    @CsvSource({
+        "https://shop.example/items, shop",
+        "https://user:secret@SHOP.example:443, shop",
+        "https://shop.example/reports/7, reports",
+        "https://shop.example/reportsX, shop",
+        "http://a_b:81/x, odd",
+        "http://shop.example/items, shop.example",
+        "https://shop.example:8443/items, shop.example:8443",
+        "https://shop.example@other.example/items, other.example",
+        "https://shop.example.other.example/items, shop.example.other.example"
+    })
+    void aUrlBelongsToTheEntryWithItsOriginAndLongestPath(URI url, String name) {
+        withOrigins(origins -> assertThat(origins.of(url).name()).isEqualTo(name));
+    }
+
+    @Test
+    void manyHostsKeepTheirOwnBreakersAndAddNoMoreSeries() {
+        withOrigins(origins -> {
+            IntFunction<Origin> host = n -> origins.of(URI.create("https://host" + n + ".example"));
+            IntStream.range(0, Origins.MAX_MEASURED).forEach(host::apply);
+            int series = registry.getMeters().size();
+            Origin first = host.apply(-1);
+            assertThat(host.apply(-1)).isSameAs(first);
+            assertThat(host.apply(-2).policy()).isNotSameAs(first.policy());
+
+            IntStream.range(0, 2 * Origins.MAX_OTHERS).forEach(host::apply);
+
+            assertThat(host.apply(-1)).isNotSameAs(first);
+            assertThat(first.tag()).isEqualTo("other");
+            assertThat(registry.getMeters()).hasSize(series);
+        });
+    }
+
+    private void withOrigins(Consumer<Origins> test) {
+        context.run(beans -> {
+            Settings settings = beans.getBean(Settings.class);
+            DescriptorBudget descriptors = DescriptorBudget.ofThisProcess(settings, 1);
+            test.accept(new Origins(settings, beans.getBean(Required.class), descriptors, registry));
+        });
+    }
+}
