@@ -1,5 +1,7 @@
 package ballast.autoconfigure;
 
+import ballast.internal.server.WebSocketMessageLimit;
+import org.springframework.core.annotation.Order;
 import ballast.internal.core.ProblemReporter;
 import ballast.internal.runtime.BlockingHandlers;
 import ballast.internal.server.BareErrors;
@@ -42,7 +44,8 @@ import org.springframework.security.web.server.SecurityWebFilterChain;
     ErrorCors.class,
     RouteProbe.class,
     ConnectionLimits.class,
-    Streams.class
+    Streams.class,
+    WebSocketMessageLimit.class
 })
 public final class BallastServerAutoConfiguration {
 
@@ -50,6 +53,13 @@ public final class BallastServerAutoConfiguration {
     @Bean
     WebServerFactoryCustomizer<NettyReactiveWebServerFactory> ballastConnectionLimits(ConnectionLimits limits) {
         return factory -> factory.addServerCustomizers(limits::apply);
+    }
+
+    /** Each call to http2Settings replaces the last. This one follows Boot's, and precedes an application's own. */
+    @Bean
+    @Order(1)
+    WebServerFactoryCustomizer<NettyReactiveWebServerFactory> ballastHttp2Settings(ConnectionLimits limits) {
+        return factory -> factory.addServerCustomizers(limits::applyHttp2Settings);
     }
 
     @Bean

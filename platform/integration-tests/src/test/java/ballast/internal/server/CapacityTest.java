@@ -23,6 +23,9 @@ class CapacityTest {
             "ballast.http.max-streams=1",
             "ballast.http.body-memory=100KB",
             "ballast.http.deadline=50s",
+            "ballast.http.routes[0].path=/t/relay/*",
+            "ballast.http.routes[0].max-body=20MB",
+            "ballast.upstreams.directory.timeout=50s",
             "ballast.threads.blocking-threads=1",
             "ballast.threads.blocking-queue=1");
 
@@ -69,6 +72,15 @@ class CapacityTest {
             service.send("POST", "/t/echo", " ".repeat(50_000) + "{}").assertProblem(503, "body-memory-full");
             assertThat(service.send("POST", "/t/echo", "{\"firstName\":\"a\"}").status())
                     .isEqualTo(200);
+        }
+    }
+
+    @Test
+    void anUploadThatIsSentOnHoldsOnlyWhatIsQueued() throws IOException {
+        try (Wire wire = service.connect()) {
+            wire.send(Wire.head("POST /t/relay/directory", "Content-Length: 20000000"))
+                    .send(" ".repeat(19_000_000));
+            assertThat(service.metric("ballast.bodies.held")).isEqualTo(1 << 20);
         }
     }
 

@@ -78,6 +78,13 @@ public final class Admission {
         return Traces.carry(wait).then(Mono.defer(() -> withinCap(request, headers, rest)));
     }
 
+    /** For an admitted request that has become a stream, which has a cap of its own. */
+    public void stopCounting(RequestContext request) {
+        inFlight.decrementAndGet();
+        // Offsets the permit's own release.
+        request.resources().add(inFlight::incrementAndGet);
+    }
+
     /** Call it on that loop. */
     public boolean hasBacklog(EventExecutor loop) {
         LoopLimiter limiter = limiters.get(loop);

@@ -1,5 +1,7 @@
 package ballast.internal.lifecycle;
 
+import ballast.internal.server.Http2Guard;
+import io.netty.handler.codec.http2.Http2StreamChannel;
 import ballast.internal.server.EarlyRefusals;
 import ballast.internal.server.Streams;
 import ballast.internal.settings.Settings;
@@ -53,7 +55,11 @@ public final class Drain
             if (draining
                     && state == HttpServerState.REQUEST_RECEIVED
                     && connection instanceof HttpServerResponse response) {
-                response.keepAlive(false);
+                if (connection.channel() instanceof Http2StreamChannel stream) {
+                    Http2Guard.goAway(stream.parent());
+                } else {
+                    response.keepAlive(false);
+                }
             }
         });
     }
@@ -82,7 +88,7 @@ public final class Drain
                 Thread.currentThread().interrupt();
             }
         }
-        streams.endEvents();
+        streams.endEndless();
     }
 
     @Override

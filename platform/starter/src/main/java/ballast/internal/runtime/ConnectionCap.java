@@ -19,7 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import reactor.netty.NettyPipeline;
+import io.netty.channel.ChannelPipeline;
 import reactor.netty.http.server.HttpServer;
 
 /**
@@ -62,7 +62,7 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
     }
 
     public static HttpServer apply(HttpServer server, int max, String name, MeterRegistry registry) {
-        return server.doOnBound(bound ->
+        return HttpPipelines.onHttp2Stream(server, ConnectionCap::watchStream).doOnBound(bound ->
                         bound.channel().pipeline().addFirst(new ConnectionCap(bound.channel(), max, name, registry)))
                 .doOnChannelInit((_, channel, _) -> watchRequests(channel));
     }
@@ -70,7 +70,17 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
     static void watchRequests(Channel channel) {
         Connection connection = channel.attr(CONNECTION).get();
         if (connection != null) {
-            channel.pipeline().addAfter(NettyPipeline.HttpCodec, "ballast.cap", connection);
+            ChannelPipeline pipeline = channel.pipeline();
+            HttpPipelines.onHttp1(
+                    channel, () -> pipeline.addAfter(HttpPipelines.http1Codec(pipeline), "ballast.cap", connection));
+        }
+    }
+
+    private static void watchStream(Channel stream) {
+        Connection connection = stream.parent().attr(CONNECTION).get();
+        if (connection != null) {
+            connection.asked();
+            stream.closeFuture().addListener(_ -> connection.answered());
         }
     }
 
@@ -188,19 +198,23 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             if (message instanceof HttpRequest) {
-                count(1);
-                if (!everUsed) {
-                    everUsed = true;
-                    firstUsed(this);
-                }
+                asked();
             }
             context.fireChannelRead(message);
         }
 
         @Override
         public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
-            boolean last = HttpMessages.endsReply(message);
+            boolean last = HttpMessages.endsReply(message) || HttpMessages.switchesToHttp2(message);
             context.write(message, last ? promise.unvoid().addListener(_ -> answered()) : promise);
+        }
+
+        private void asked() {
+            count(1);
+            if (!everUsed) {
+                everUsed = true;
+                firstUsed(this);
+            }
         }
 
         private void answered() {

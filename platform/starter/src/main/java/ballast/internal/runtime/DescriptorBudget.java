@@ -84,6 +84,16 @@ public final class DescriptorBudget {
         return inbound;
     }
 
+    /** Streams leave some connections for ordinary requests. */
+    public int inboundStreams(int maxStreams) {
+        return Math.min(maxStreams, inbound - inbound / 16);
+    }
+
+    /** Connections for relayed streams, to all upstreams together: what their ordinary calls have no use for. */
+    public int upstreamStreams(int maxStreams) {
+        return Math.clamp(upstream - upstreamCalls * connectionsPerCall(), 0, inboundStreams(maxStreams));
+    }
+
     public int managementConnections() {
         return management;
     }

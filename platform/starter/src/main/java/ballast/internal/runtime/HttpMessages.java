@@ -1,5 +1,8 @@
 package ballast.internal.runtime;
 
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 
@@ -13,5 +16,16 @@ public final class HttpMessages {
         boolean interim =
                 message instanceof HttpResponse response && response.status().code() < 200;
         return message instanceof LastHttpContent && !interim;
+    }
+
+    public static boolean switchesToHttp2(Object message) {
+        return message instanceof HttpResponse response
+                && response.status().code() == 101
+                && response.headers().contains(HttpHeaderNames.UPGRADE, "h2c", true);
+    }
+
+    public static boolean hasBody(HttpRequest request) {
+        return HttpUtil.getContentLength(request, 0L) != 0
+                || request.headers().contains(HttpHeaderNames.TRANSFER_ENCODING);
     }
 }

@@ -1,5 +1,6 @@
 package ballast.internal.server;
 
+import io.netty.channel.ChannelHandler;
 import ballast.internal.runtime.RequestLoops;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -47,8 +48,22 @@ record CallerConnection(@Nullable Channel channel, EventLoop loop) {
     }
 
     boolean hasUnsentBytes() {
-        return channel != null
-                && channel.bytesBeforeUnwritable() < channel.config().getWriteBufferHighWaterMark();
+        return channel != null && unsentBytes(channel) > 0;
+    }
+
+    static long unsentBytes(Channel channel) {
+        return channel.isWritable()
+                ? channel.config().getWriteBufferHighWaterMark() + 1L - channel.bytesBeforeUnwritable()
+                : channel.config().getWriteBufferLowWaterMark() + channel.bytesBeforeWritable();
+    }
+
+    /** On the channel's loop, where closing cannot empty the pipeline in between. */
+    static void remove(Channel channel, ChannelHandler handler) {
+        if (!channel.eventLoop().inEventLoop()) {
+            channel.eventLoop().execute(() -> remove(channel, handler));
+        } else if (channel.pipeline().context(handler) != null) {
+            channel.pipeline().remove(handler);
+        }
     }
 
     /** Takes the next buffer only when the socket has room. Reactor Netty alone would queue 128 of any size. */

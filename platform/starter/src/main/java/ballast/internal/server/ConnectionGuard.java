@@ -1,5 +1,8 @@
 package ballast.internal.server;
 
+import ballast.internal.runtime.HttpPipelines;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http2.Http2StreamChannel;
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
 import ballast.internal.runtime.HttpMessages;
@@ -27,6 +30,7 @@ import reactor.netty.NettyPipeline;
 
 /**
  * Limits what a connection can do outside a handler: idle, send headers slowly (Slowloris), or upload after its reply.
+ * An HTTP/2 stream is guarded as a connection with one request.
  */
 final class ConnectionGuard extends ChannelDuplexHandler {
 
@@ -62,9 +66,14 @@ final class ConnectionGuard extends ChannelDuplexHandler {
 
     static void install(Channel channel, HttpSettings settings, BareErrors errors) {
         ConnectionGuard guard = new ConnectionGuard(settings, channel, errors);
-        channel.pipeline()
-                .addBefore(NettyPipeline.HttpCodec, "ballast.firstByte", guard.new FirstByte())
-                .addAfter(NettyPipeline.HttpCodec, "ballast.guard", guard);
+        ChannelPipeline pipeline = channel.pipeline();
+        if (channel instanceof Http2StreamChannel) {
+            pipeline.addAfter(NettyPipeline.H2ToHttp11Codec, "ballast.guard", guard);
+        } else {
+            String codec = HttpPipelines.http1Codec(pipeline);
+            pipeline.addBefore(codec, "ballast.firstByte", guard.new FirstByte())
+                    .addAfter(codec, "ballast.guard", guard);
+        }
         guard.enter(Phase.IDLE, settings.idleTimeout());
         channel.closeFuture().addListener(closed -> guard.timer.dispose());
     }
@@ -123,7 +132,9 @@ final class ConnectionGuard extends ChannelDuplexHandler {
             return;
         }
         enter(Phase.LINGERING, LINGER);
-        ((DuplexChannel) channel).shutdownOutput();
+        if (channel instanceof DuplexChannel socket) {
+            socket.shutdownOutput();
+        }
         channel.config().setAutoRead(true);
         channel.closeFuture().addListener(closed -> promise.trySuccess());
     }
@@ -151,11 +162,13 @@ final class ConnectionGuard extends ChannelDuplexHandler {
             request.setDecoderResult(DecoderResult.failure(new TooLongHttpLineException()));
             return;
         }
+        long total = 0;
         var headers = request.headers().iteratorCharSequence();
         while (headers.hasNext()) {
             var header = headers.next();
-            if (header.getKey().length() + header.getValue().length()
-                    > settings.maxHeader().toBytes()) {
+            int length = header.getKey().length() + header.getValue().length();
+            total += length;
+            if (length > settings.maxHeader().toBytes() || total > settings.maxHeaders().toBytes()) {
                 request.setDecoderResult(DecoderResult.failure(new TooLongHttpHeaderException()));
             }
         }

@@ -1,5 +1,8 @@
 package ballast.internal.server;
 
+import ballast.internal.runtime.HttpPipelines;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelPipeline;
 import ballast.internal.runtime.ConnectionCap;
 import ballast.internal.runtime.DescriptorBudget;
 import ballast.internal.settings.HttpSettings;
@@ -13,10 +16,14 @@ public final class ConnectionLimits {
 
     // Browsers and balancers do not pipeline. This is room for a client that does.
     private static final int MAX_PIPELINED = 16;
+    // Stops a rapid reset attack. Netty's 200 in 30 s would also close a busy proxy's connection, with all its requests.
+    private static final int MAX_RESETS = 1000;
+    private static final int RESET_WINDOW_SECONDS = 10;
 
     private final HttpSettings http;
     private final BareErrors errors;
     private final EarlyRefusals refusals;
+    private final Streams streams;
     private final DescriptorBudget descriptors;
     private final MeterRegistry registry;
     private final boolean springReadsForwarded;
@@ -25,6 +32,7 @@ public final class ConnectionLimits {
             HttpSettings http,
             BareErrors errors,
             EarlyRefusals refusals,
+            Streams streams,
             DescriptorBudget descriptors,
             MeterRegistry registry,
             Environment environment) {
@@ -34,6 +42,7 @@ public final class ConnectionLimits {
         this.http = http;
         this.errors = errors;
         this.refusals = refusals;
+        this.streams = streams;
         this.descriptors = descriptors;
         this.registry = registry;
     }
@@ -45,17 +54,54 @@ public final class ConnectionLimits {
         int maxLine = Math.max(maxHeaders, Math.toIntExact(http.maxRequestLine().toBytes()));
         Integer hops = http.trustedHops();
         HttpServer proxied = hops == null || springReadsForwarded ? server : server.forwarded(new TrustedProxies(hops));
-        return ConnectionCap.apply(proxied, descriptors.inboundConnections(), "api", registry)
+        HttpServer guarded = HttpPipelines.onHttp2Stream(proxied, this::guardStream);
+        return ConnectionCap.apply(guarded, descriptors.inboundConnections(), "api", registry)
                 .httpRequestDecoder(
                         decoder -> decoder.maxInitialLineLength(maxLine).maxHeaderSize(maxHeaders))
                 .maxPipelineDepth(MAX_PIPELINED)
-                .doOnChannelInit((_, channel, _) -> {
-                    ConnectionGuard.install(channel, http, errors);
-                    channel.pipeline()
-                            .addBefore(
-                                    NettyPipeline.HttpTrafficHandler,
-                                    "ballast.early",
-                                    new EarlyReplies(refusals::replyTo));
-                });
+                .doOnChannelInit((_, channel, _) -> guard(channel));
+    }
+
+    public HttpServer applyHttp2Settings(HttpServer server) {
+        return server.http2Settings(http2 -> http2.maxConcurrentStreams(http.http2MaxConcurrentStreams())
+                // ConnectionGuard enforces the limits on headers, with a problem body. Netty's own 431 has none.
+                .maxHeaderListSize(2 * http.maxHeaders().toBytes() + http.maxRequestLine().toBytes())
+                .maxDecodedRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS));
+    }
+
+    private void guard(Channel channel) {
+        ChannelPipeline pipeline = channel.pipeline();
+        String http2Entry = HttpPipelines.http2Entry(pipeline);
+        if (http2Entry != null) {
+            // It also keeps the time until the protocol is known.
+            guardHttp2(channel, http2Entry);
+        }
+        HttpPipelines.onHttp1(channel, () -> {
+            guardRequests(channel);
+            if (http2Entry != null) {
+                pipeline.remove(Http2Guard.class);
+                H2cUpgrade.installIfEnabled(pipeline, () -> guardHttp2(channel, HttpPipelines.http1Codec(pipeline)));
+            }
+        });
+    }
+
+    private void guardHttp2(Channel channel, String before) {
+        channel.pipeline().addBefore(before, "ballast.http2", new Http2Guard(channel, http));
+    }
+
+    private void guardStream(Channel stream) {
+        stream.parent().pipeline().get(Http2Guard.class).opened(stream);
+        stream.pipeline()
+                .addBefore(
+                        NettyPipeline.HttpTrafficHandler,
+                        "ballast.stream",
+                        new Http2StreamGuard(errors, streams.budget()));
+        guardRequests(stream);
+    }
+
+    private void guardRequests(Channel channel) {
+        ConnectionGuard.install(channel, http, errors);
+        channel.pipeline()
+                .addBefore(NettyPipeline.HttpTrafficHandler, "ballast.early", new EarlyReplies(refusals::replyTo));
     }
 }

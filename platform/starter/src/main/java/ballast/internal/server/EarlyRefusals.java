@@ -1,5 +1,6 @@
 package ballast.internal.server;
 
+import ballast.internal.runtime.HttpMessages;
 import static java.util.Objects.requireNonNullElse;
 
 import ballast.internal.admission.Admission;
@@ -102,8 +103,7 @@ public final class EarlyRefusals {
         return request.decoderResult().isSuccess()
                 && HttpVersion.HTTP_1_1.equals(request.protocolVersion())
                 && HttpUtil.isKeepAlive(request)
-                && HttpUtil.getContentLength(request, 0L) == 0
-                && !request.headers().contains(HttpHeaderNames.TRANSFER_ENCODING)
+                && !HttpMessages.hasBody(request)
                 && !request.headers().contains(HttpHeaderNames.ORIGIN);
     }
 

@@ -1,5 +1,8 @@
 package ballast.internal.server;
 
+import io.netty.channel.Channel;
+import java.util.Set;
+import org.springframework.web.reactive.HandlerMapping;
 import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
@@ -34,6 +37,7 @@ final class GuardedReply extends ServerHttpResponseDecorator {
     private static final DataBufferFactory NETTY_ON_HEAP =
             new NettyDataBufferFactory(new UnpooledByteBufAllocator(false, true));
 
+    private final ServerWebExchange exchange;
     private final boolean head;
     private final boolean get;
     private final boolean upgrade;
@@ -53,6 +57,7 @@ final class GuardedReply extends ServerHttpResponseDecorator {
             Streams streams,
             BodyMemory memory) {
         super(exchange.getResponse());
+        this.exchange = exchange;
         this.head = HttpMethod.HEAD.equals(exchange.getRequest().getMethod());
         this.get = HttpMethod.GET.equals(exchange.getRequest().getMethod());
         this.upgrade =
@@ -62,6 +67,7 @@ final class GuardedReply extends ServerHttpResponseDecorator {
         this.clock = clock;
         this.streams = streams;
         this.memory = memory;
+        clock.awaitEventsIf(this::producesOnlyEvents);
     }
 
     /** Heap buffers need no release, so a reply that is cancelled half-way cannot leak. */
@@ -100,9 +106,17 @@ final class GuardedReply extends ServerHttpResponseDecorator {
     /** A refusal, or an error status with no body, is left open, for {@link ProblemReplies} to explain. */
     @Override
     public Mono<Void> setComplete() {
-        return Mono.defer(() -> Exchanges.status(this) < 400 && request.problem() == null && clock.replied()
-                ? super.setComplete()
-                : Mono.empty());
+        return Mono.defer(() -> {
+            if (Exchanges.status(this) >= 400 || request.problem() != null) {
+                return Mono.empty();
+            }
+            // Spring completes the response just before a WebSocket's handshake.
+            Channel channel = connection.channel();
+            if (upgrade && channel != null && !isCommitted()) {
+                streams.openWebSocket(exchange, channel);
+            }
+            return clock.replied() ? super.setComplete() : Mono.empty();
+        });
     }
 
     /**
@@ -145,18 +159,42 @@ final class GuardedReply extends ServerHttpResponseDecorator {
         return super.writeWith(connection.paced(buffers).doOnNext(buffer -> clock.replying()));
     }
 
+    private boolean producesOnlyEvents() {
+        Set<MediaType> types = exchange.getAttribute(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE);
+        return types != null && !types.isEmpty() && types.stream().allMatch(StreamBodies::isEvents);
+    }
+
     private Mono<Void> stream(Flux<DataBuffer> body) {
         MediaType type = getHeaders().getContentType();
+        if (head || !StreamBodies.isEvents(type)) {
+            return stream(body, type, false);
+        }
+        // Events are a stream from the start, so that the wait for the first holds no permit meant for requests.
+        return Mono.defer(() -> {
+            if (!streams.tryOpenReply(exchange, clock, true)) {
+                return Mono.error(Streams.full());
+            }
+            request.answering();
+            return stream(body, type, true);
+        });
+    }
+
+    private Mono<Void> stream(Flux<DataBuffer> body, @Nullable MediaType type, boolean opened) {
         // Until the first buffer, a failure can still be answered with its own status.
-        return streams.shape(Traces.carry(body), type, connection.loop())
+        return streams.bodies()
+                .shape(Traces.carry(body), type, connection.loop())
                 .switchOnFirst((first, buffers) -> {
                     if (first.isOnError()) {
                         return buffers.then();
                     }
-                    if (Streams.isWhole(first.get(), type)) {
+                    if (StreamBodies.isWhole(first.get(), type)) {
                         return buffers.single().flatMap(this::writeWhole);
                     }
-                    streams.admit(request);
+                    if (!opened && !head && !streams.tryOpenReply(exchange, clock, false)) {
+                        return streams.bodies()
+                                .wholeIfShort(buffers, request, connection.loop())
+                                .flatMap(this::writeWhole);
+                    }
                     if (!clock.replying()) {
                         return Mono.<Void>never();
                     }

@@ -1,5 +1,7 @@
 package ballast.internal.server;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import ballast.internal.core.RelayedBody;
 import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
@@ -14,8 +16,13 @@ import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import reactor.core.publisher.Flux;
 import reactor.netty.channel.AbortedException;
 
-/** Limits a request's body in size, time and memory. */
+/** Limits a request's body in size, time and memory. One that is streamed is limited by silence. */
 final class GuardedRequest extends ServerHttpRequestDecorator {
+
+    // A smaller body is no stream, however it is read, so a caller that dribbles one still meets the body time-out.
+    private static final long MIN_STREAMED_BYTES = 64 * 1024;
+    // What Reactor Netty queues for a slow upstream: 128 buffers.
+    private static final long MAX_RELAYED_BYTES = 128 * 8 * 1024;
 
     private final long maxBytes;
     private final RequestContext request;
@@ -45,11 +52,14 @@ final class GuardedRequest extends ServerHttpRequestDecorator {
     /** Memory is reserved only here, after authentication, so that unauthenticated callers cannot exhaust it. */
     @Override
     public Flux<DataBuffer> getBody() {
-        return Traces.carry(Flux.defer(() -> {
+        return Traces.carry(Flux.deferContextual(context -> {
             BodyMemory.Lease lease = memory.lease(request);
             request.resources().add(lease);
             clock.startUpload();
             AtomicLong received = new AtomicLong();
+            // A reader that collects the whole body asks for all of it at once.
+            AtomicBoolean inPieces = new AtomicBoolean();
+            boolean relayed = RelayedBody.isMarkedIn(context);
             return getDelegate()
                     .getBody()
                     .onErrorMap(
@@ -59,8 +69,13 @@ final class GuardedRequest extends ServerHttpRequestDecorator {
                     .doOnNext(buffer -> {
                         long total = received.addAndGet(buffer.readableByteCount());
                         requireWithin(total, maxBytes);
-                        lease.require(total);
+                        boolean streamed = inPieces.get() && total > MIN_STREAMED_BYTES;
+                        lease.require(streamed && relayed ? Math.min(total, MAX_RELAYED_BYTES) : total);
+                        if (streamed) {
+                            clock.uploadProgressed();
+                        }
                     })
+                    .doOnRequest(count -> inPieces.set(count != Long.MAX_VALUE))
                     .doOnTerminate(clock::startDeadline)
                     .doOnCancel(clock::startDeadline);
         }));

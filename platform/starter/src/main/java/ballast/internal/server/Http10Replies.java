@@ -10,7 +10,7 @@ import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
-import reactor.netty.NettyPipeline;
+import ballast.internal.runtime.HttpPipelines;
 
 /**
  * HTTP/1.0 has no chunks, so a reply of unknown length ends when its connection closes. Until the last byte is out, any
@@ -26,7 +26,7 @@ final class Http10Replies extends ChannelOutboundHandlerAdapter {
 
     static void install(ChannelPipeline pipeline) {
         if (pipeline.get(Http10Replies.class) == null) {
-            pipeline.addAfter(NettyPipeline.HttpCodec, "ballast.http10", new Http10Replies());
+            pipeline.addAfter(HttpPipelines.http1Codec(pipeline), "ballast.http10", new Http10Replies());
         }
     }
 

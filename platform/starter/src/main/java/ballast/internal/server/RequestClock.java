@@ -1,5 +1,6 @@
 package ballast.internal.server;
 
+import java.util.function.BooleanSupplier;
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
@@ -18,7 +19,10 @@ final class RequestClock {
 
     private enum Phase {
         UPLOADING,
+        /** An upload that the handler takes piece by piece. */
+        STREAMING_IN,
         HANDLING,
+        AWAITING_EVENTS,
         REPLYING,
         EXPIRED
     }
@@ -36,6 +40,7 @@ final class RequestClock {
 
     private volatile Phase phase = Phase.HANDLING;
     private boolean inGrace = true;
+    private BooleanSupplier servesEvents = () -> false;
 
     RequestClock(EventExecutor loop, RequestContext request, Duration allowed, RouteLimits limits, Duration silence) {
         this.timer = new LoopTimer(loop, this::expire);
@@ -57,6 +62,28 @@ final class RequestClock {
 
     void startUpload() {
         enter(Phase.UPLOADING, limits.bodyTimeout());
+    }
+
+    /** From the first call, the upload is limited by silence and not by the body time-out. */
+    synchronized void uploadProgressed() {
+        if (phase == Phase.UPLOADING || phase == Phase.STREAMING_IN) {
+            enter(Phase.STREAMING_IN, silence);
+        } else if (phase == Phase.REPLYING) {
+            timer.setIn(silence);
+        }
+    }
+
+    /** If this holds when the deadline passes, the handler has until the limit on silence instead. */
+    void awaitEventsIf(BooleanSupplier servesEvents) {
+        this.servesEvents = servesEvents;
+    }
+
+    /** Fails the request as if a limit had passed. Call it on the loop. */
+    void abort(Problem problem) {
+        synchronized (this) {
+            phase = Phase.EXPIRED;
+        }
+        expiry.tryEmitError(problem);
     }
 
     void startDeadline() {
@@ -85,7 +112,7 @@ final class RequestClock {
         return true;
     }
 
-    /** Claims the response for a reply with no body. What follows, such as a WebSocket, has no time limit. */
+    /** Claims the response for a reply with no body. What follows, such as a WebSocket, keeps its own time. */
     synchronized boolean replied() {
         boolean claimed = replying();
         timer.pause();
@@ -93,9 +120,9 @@ final class RequestClock {
     }
 
     private synchronized void enter(Phase next, Duration limit) {
-        if (phase == Phase.UPLOADING || phase == Phase.HANDLING) {
+        if (phase == Phase.UPLOADING || phase == Phase.STREAMING_IN || phase == Phase.HANDLING) {
             phase = next;
-            request.setUploading(next == Phase.UPLOADING);
+            request.setUploading(next == Phase.UPLOADING || next == Phase.STREAMING_IN);
             boolean shortened = next == Phase.HANDLING && allowed.compareTo(limits.deadline()) < 0;
             // Before the timer, so that no time is left when that fires.
             request.startDeadline(limit, shortened);
@@ -126,6 +153,13 @@ final class RequestClock {
         if (!timer.hasFired()) {
             return null;
         }
+        if (phase == Phase.HANDLING
+                && !request.isShortenedByCaller()
+                && silence.compareTo(allowed) > 0
+                && servesEvents.getAsBoolean()) {
+            enter(Phase.AWAITING_EVENTS, silence.minus(allowed));
+            return null;
+        }
         Phase was = phase;
         phase = Phase.EXPIRED;
         return switch (was) {
@@ -133,8 +167,10 @@ final class RequestClock {
                 new Problem(
                         Cause.SLOW_CALLER,
                         "The body did not arrive within " + limits.bodyTimeout().toMillis() + " ms.");
+            case STREAMING_IN ->
+                new Problem(Cause.SLOW_CALLER, "The body made no progress for " + silence.toMillis() + " ms.");
             case HANDLING -> deadlinePassed();
-            case REPLYING, EXPIRED ->
+            case AWAITING_EVENTS, REPLYING, EXPIRED ->
                 new Problem(Cause.STREAM_SILENT, "The reply made no progress for " + silence.toMillis() + " ms.");
         };
     }

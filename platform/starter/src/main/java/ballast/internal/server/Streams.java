@@ -1,100 +1,144 @@
 package ballast.internal.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import ballast.internal.admission.Admission;
 import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
+import ballast.internal.runtime.DescriptorBudget;
 import ballast.internal.settings.HttpSettings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
-import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DefaultDataBufferFactory;
-import org.springframework.core.io.buffer.PooledDataBuffer;
-import org.springframework.http.MediaType;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.Sinks;
-import reactor.core.scheduler.Scheduler;
-import reactor.core.scheduler.Schedulers;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.util.unit.DataSize;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 
-/** Streamed replies. They have their own concurrency limit, since each can outlive any deadline. */
+/** Admits streamed replies and WebSockets. They can outlive any deadline, so they have a budget of their own. */
 public final class Streams {
 
-    // A JSON array up to this size goes out whole, so a failure part-way still gets its own status.
-    private static final int JSON_BATCH_BYTES = 64 * 1024;
-    // Long enough for an early failure to get its own status, and well inside the deadline.
-    private static final Duration FIRST_HEARTBEAT = Duration.ofSeconds(1);
-    private static final byte[] HEARTBEAT = ":\n\n".getBytes(UTF_8);
+    // The heap that an idle stream holds when it is relayed from an upstream. The idle-streams scenario measures it.
+    private static final long IDLE_BYTES = 44 * 1024;
 
-    private final Semaphore permits;
-    private final Duration firstHeartbeat;
-    private final Duration heartbeat;
-    private final Sinks.Empty<DataBuffer> closing = Sinks.empty();
+    private final HttpSettings settings;
+    private final Admission admission;
+    private final StreamBudget budget;
+    private final StreamBodies bodies;
+    private final Set<Runnable> onShutdown = ConcurrentHashMap.newKeySet();
+    private volatile boolean shuttingDown;
 
-    Streams(HttpSettings settings, MeterRegistry registry) {
-        permits = new Semaphore(settings.maxStreams());
-        heartbeat = settings.streamSilence().dividedBy(2);
-        firstHeartbeat = Collections.min(
-                List.of(FIRST_HEARTBEAT, heartbeat, settings.deadline().dividedBy(2)));
-        Gauge.builder("ballast.streams.active", () -> settings.maxStreams() - permits.availablePermits())
-                .register(registry);
+    Streams(
+            HttpSettings settings,
+            Admission admission,
+            DescriptorBudget descriptors,
+            BodyMemory memory,
+            MeterRegistry registry) {
+        this.settings = settings;
+        this.admission = admission;
+        DataSize halfOfHeap = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 2);
+        long maxBytes = requireNonNullElse(settings.streamMemory(), halfOfHeap).toBytes();
+        budget = new StreamBudget(descriptors.inboundStreams(settings.maxStreams()), maxBytes);
+        bodies = new StreamBodies(settings, memory);
+        Gauge.builder("ballast.streams.active", budget::streams).register(registry);
+        Gauge.builder("ballast.streams.held", budget::bytes).baseUnit("bytes").register(registry);
+        Gauge.builder("ballast.streams.limit", () -> maxBytes).baseUnit("bytes").register(registry);
     }
 
-    /** Aborts server-sent events, which would never end by themselves. Their readers reconnect elsewhere. */
-    public void endEvents() {
-        closing.tryEmitError(new Problem(Cause.SHUTTING_DOWN, "This instance is shutting down."));
+    /** Ends server-sent events and WebSockets, which would never end by themselves. Their callers reconnect elsewhere. */
+    public void endEndless() {
+        shuttingDown = true;
+        onShutdown.forEach(Runnable::run);
     }
 
-    /** Only the last batch of JSON is short. If the first is short, it is the whole reply and need not be streamed. */
-    static boolean isWhole(@Nullable DataBuffer first, @Nullable MediaType type) {
-        return first != null
-                && first.readableByteCount() < JSON_BATCH_BYTES
-                && MediaType.APPLICATION_JSON.equalsTypeAndSubtype(type);
+    static Problem full() {
+        return new Problem(Cause.TOO_MANY_STREAMS, "Too many streams are open.");
     }
 
-    void admit(RequestContext request) {
-        if (!permits.tryAcquire()) {
-            throw new Problem(Cause.TOO_MANY_STREAMS, "Too many streams are open.");
+    StreamBodies bodies() {
+        return bodies;
+    }
+
+    StreamBudget budget() {
+        return budget;
+    }
+
+    /** Moves a request from the cap on those in flight to the streams' budget. False if that has no room. */
+    boolean tryOpenReply(ServerWebExchange exchange, RequestClock clock, boolean endless) {
+        RequestContext request = RequestContext.of(exchange);
+        Disposable held = tryOpen(exchange, endless, clock::abort);
+        if (held == null) {
+            return false;
         }
-        request.resources().add(permits::release);
+        request.resources().add(held);
         request.startStreaming();
+        admission.stopCounting(request);
+        return true;
     }
 
-    Flux<DataBuffer> shape(Flux<DataBuffer> source, @Nullable MediaType type, EventLoop loop) {
-        Flux<DataBuffer> body =
-                source.map(buffer -> buffer instanceof PooledDataBuffer ? BodyMemory.onHeap(buffer) : buffer);
-        if (MediaType.TEXT_EVENT_STREAM.equalsTypeAndSubtype(type)) {
-            return withHeartbeats(body, Schedulers.fromExecutorService(loop));
+    /** Call just before the handshake. Throws if there is no room. */
+    void openWebSocket(ServerWebExchange exchange, Channel channel) {
+        RequestContext request = RequestContext.of(exchange);
+        WebSocketGuard guard = new WebSocketGuard(channel, settings.streamSilence());
+        Disposable held = tryOpen(exchange, true, guard::end);
+        if (held == null) {
+            throw full();
         }
-        return MediaType.APPLICATION_JSON.equalsTypeAndSubtype(type) ? batched(body) : body;
+        guard.install(held, budget.backlogOnly(request.caller(), evict(channel.eventLoop(), guard::end)));
+        request.resources().add(guard::removeUnlessUpgraded);
     }
 
-    private Flux<DataBuffer> withHeartbeats(Flux<DataBuffer> events, Scheduler loop) {
-        Flux<DataBuffer> heartbeats = Flux.interval(firstHeartbeat, heartbeat, loop)
-                .onBackpressureDrop()
-                .map(tick -> DefaultDataBufferFactory.sharedInstance.wrap(HEARTBEAT));
-        Sinks.Empty<Void> ended = Sinks.empty();
-        Flux<DataBuffer> untilEnded = heartbeats.mergeWith(closing.asMono()).takeUntilOther(ended.asMono());
-        return Flux.merge(1, events.doOnComplete(ended::tryEmitEmpty), untilEnded);
+    /** @param end is called on the connection's loop */
+    private @Nullable Disposable tryOpen(ServerWebExchange exchange, boolean endless, Consumer<Problem> end) {
+        CallerConnection connection = CallerConnection.of(exchange);
+        StreamBudget.Permit permit = budget.tryOpen(
+                RequestContext.of(exchange).caller(),
+                IDLE_BYTES + headBytes(exchange.getRequest()),
+                evict(connection.loop(), end));
+        if (permit == null) {
+            return null;
+        }
+        Disposable.Composite held = Disposables.composite(permit);
+        Channel channel = connection.channel();
+        if (channel != null) {
+            held.add(WriteBacklog.charge(channel, permit));
+        }
+        if (endless) {
+            Runnable shutDown = () -> connection
+                    .loop()
+                    .execute(() -> end.accept(new Problem(Cause.SHUTTING_DOWN, "This instance is shutting down.")));
+            onShutdown.add(shutDown);
+            held.add(() -> onShutdown.remove(shutDown));
+            if (shuttingDown) {
+                shutDown.run();
+            }
+        }
+        return held;
     }
 
-    private static Flux<DataBuffer> batched(Flux<DataBuffer> pieces) {
-        AtomicInteger bytes = new AtomicInteger();
-        return pieces.bufferUntil(piece -> {
-                    boolean full = bytes.addAndGet(piece.readableByteCount()) >= JSON_BATCH_BYTES;
-                    if (full) {
-                        bytes.set(0);
-                    }
-                    return full;
-                })
-                .map(DefaultDataBufferFactory.sharedInstance::join);
+    private static Runnable evict(EventLoop loop, Consumer<Problem> end) {
+        return () -> loop.execute(() -> end.accept(
+                new Problem(Cause.SLOW_CALLER, "The caller fell behind, and there is no memory to wait for it.")));
+    }
+
+    /** A stream keeps its request line and headers, both as they came and parsed. */
+    private static long headBytes(ServerHttpRequest http) {
+        long bytes = http.getURI().toString().length();
+        for (Map.Entry<String, List<String>> header : http.getHeaders().headerSet()) {
+            for (String value : header.getValue()) {
+                bytes += header.getKey().length() + value.length();
+            }
+        }
+        return 2 * bytes;
     }
 }

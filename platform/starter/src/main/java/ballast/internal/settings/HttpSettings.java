@@ -21,14 +21,20 @@ import org.springframework.web.bind.annotation.RequestMethod;
  * @param headerTimeout From a request's first byte to its last header. Ample for any client that is not dribbling.
  * @param bodyTimeout To send a body. 1 MB at 50 KB/s.
  * @param deadline From body received to reply committed. Well inside the balancer's time-out.
- * @param streamSilence How long a committed reply may make no progress. Half the balancer's time-out.
+ * @param streamSilence How long a committed reply or a streamed upload may make no progress, and a ping may go
+ *     unanswered. Half the balancer's time-out.
  * @param idleTimeout An unused connection. Must outlast the balancer's, or a request can race the close.
  * @param balancerIdleTimeout The balancer's own idle time-out, which the others are checked against. The
  *     template sets an ALB's default, 60s.
  * @param maxConnections Open connections. Room for 10,000 idle ones. Lowered to fit the descriptor limit.
- * @param maxInFlight Requests being served. Room for 2,000 a second that each wait 2 s. Sheddable ones get
+ * @param maxInFlight Requests being served, other than streams. Room for 2,000 a second that each wait 2 s. Sheddable ones get
  *     half of it, and critical ones a quarter more.
- * @param maxStreams Replies being streamed. A stalled one can hold about 1 MB.
+ * @param maxStreams Streamed replies and WebSockets. One caller may have seven eighths, which is over 10,000. Lowered
+ *     to leave connections for other requests.
+ * @param streamMemory What those streams hold: about 44 KB each while idle, and 1 MB more behind a slow reader. Unset,
+ *     half of the heap.
+ * @param maxWebsocketMessage One WebSocket message from a caller, in one frame or many. Spring's default.
+ * @param http2MaxConcurrentStreams Requests at once on one HTTP/2 connection. What an ALB allows.
  * @param trustedHops Proxies in front, each of which appends to X-Forwarded-For. The template sets 1. Unset,
  *     Spring decides the client's address.
  * @param routes Limits for single routes. The first match wins.
@@ -47,7 +53,10 @@ public record HttpSettings(
         @Nullable Duration balancerIdleTimeout,
         @DefaultValue("16000") int maxConnections,
         @DefaultValue("4096") int maxInFlight,
-        @DefaultValue("256") int maxStreams,
+        @DefaultValue("12000") int maxStreams,
+        @Nullable DataSize streamMemory,
+        @DefaultValue("64KB") DataSize maxWebsocketMessage,
+        @DefaultValue("128") int http2MaxConcurrentStreams,
         @MayBeZero @Nullable Integer trustedHops,
         @DefaultValue List<Route> routes) {
 

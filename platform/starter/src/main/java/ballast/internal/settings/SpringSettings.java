@@ -21,10 +21,6 @@ final class SpringSettings {
 
     /** @param own the application's settings, without Ballast's defaults */
     static Map<String, Object> translate(Binder own) {
-        if (own.bind("server.http2.enabled", Boolean.class).orElse(false)) {
-            throw new BadSetting("server.http2.enabled cannot be used. The connection limits cover HTTP/1.1,"
-                    + " which is what an ALB speaks to its targets.");
-        }
         SpringSettings spring = new SpringSettings(own);
         spring.same("server.netty.idle-timeout", "ballast.http.idle-timeout", Duration.class);
         spring.same("server.netty.max-initial-line-length", "ballast.http.max-request-line", DataSize.class);

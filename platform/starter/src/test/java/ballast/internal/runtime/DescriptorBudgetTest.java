@@ -16,6 +16,15 @@ class DescriptorBudgetTest {
         assertThat(budget.managementConnections()).isEqualTo(1000);
         assertThat(budget.upstreamCalls(2048)).isEqualTo(2048);
         assertThat(budget.upstreamConnectionsPerLoop(2048)).isEqualTo(2048);
+        assertThat(budget.inboundStreams(12_000)).isEqualTo(12_000);
+        assertThat(budget.upstreamStreams(12_000)).isEqualTo(12_000);
+    }
+
+    @Test
+    void streamsLeaveConnectionsForRequestsAndCalls() {
+        DescriptorBudget budget = new DescriptorBudget(4096, 50, 1, 1600, 1000);
+        assertThat(budget.inboundStreams(12_000)).isEqualTo(1500);
+        assertThat(budget.upstreamStreams(12_000)).isBetween(1000, 4096 - 1600 - 1000);
     }
 
     @Test
