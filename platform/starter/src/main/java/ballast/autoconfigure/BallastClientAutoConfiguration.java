@@ -1,5 +1,7 @@
 package ballast.autoconfigure;
 
+import org.springframework.core.env.Environment;
+
 import org.springframework.security.oauth2.client.endpoint.ReactiveOAuth2AccessTokenResponseClient;
 import org.springframework.security.oauth2.client.endpoint.OAuth2ClientCredentialsGrantRequest;
 import ballast.internal.client.Origins;
@@ -49,8 +51,8 @@ public final class BallastClientAutoConfiguration {
 
     @Bean
     static SpringClients ballastSpringClients(
-            ObjectProvider<UpstreamClients> clients, ObjectProvider<ReactorResourceFactory> resources) {
-        return new SpringClients(clients, resources);
+            ObjectProvider<UpstreamClients> clients, ObjectProvider<ReactorResourceFactory> resources, Environment environment) {
+        return new SpringClients(clients, resources, environment);
     }
 
     @Configuration(proxyBeanMethods = false)

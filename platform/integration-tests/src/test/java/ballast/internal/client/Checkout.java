@@ -1,4 +1,5 @@
 package ballast.internal.client;
+import org.springframework.web.service.registry.HttpServiceGroup.ClientType;
 import org.springframework.web.bind.annotation.RequestBody;
 
 import org.springframework.web.bind.annotation.RequestParam;
@@ -31,7 +32,7 @@ import reactor.netty.http.client.HttpClient;
 /** An application that knows nothing of Ballast. */
 @SpringBootConfiguration
 @EnableAutoConfiguration
-@ImportHttpServices(group = "people", types = Checkout.People.class)
+@ImportHttpServices(group = "people", types = Checkout.People.class, clientType = ClientType.WEB_CLIENT)
 @Import(Checkout.Routes.class)
 class Checkout {
 

@@ -61,6 +61,9 @@ class UpstreamStreamsTest {
         List<String> settings = new ArrayList<>(certificates.bundle("h2", "truststore"));
         settings.addAll(List.of(
                 "ballast.threads.loops=1",
+"ballast.http.max-connections=200",
+"ballast.upstreams.directory.max-concurrent=8",
+"ballast.upstreams.identity.max-concurrent=8",
                 "ballast.http.stream-silence=3s",
                 "ballast.http.max-body=50MB",
                 "ballast.upstreams.model.url=" + url("/model"),
@@ -114,7 +117,7 @@ class UpstreamStreamsTest {
 
         assertThat(replies)
                 .extracting(reply -> reply.join().body().replace(":\n\n", ""))
-                .containsExactly("data:a\n\ndata:b\n\n", "data:a\n\ndata:b\n\n", "[\"a\",\"b\"]", "[\"a\",\"b\"]");
+                .containsExactly("data: a\n\ndata: b\n\n", "data: a\n\ndata: b\n\n", "[\"a\",\"b\"]", "[\"a\",\"b\"]");
     }
 
     @Test

@@ -1,4 +1,5 @@
 package ballast.internal.client;
+import java.util.concurrent.Semaphore;
 import org.springframework.util.StringUtils;
 
 import ballast.internal.settings.BadSetting;
@@ -32,7 +33,9 @@ public final class Origins {
     private final Required required;
     private final DescriptorBudget descriptors;
     private final MeterRegistry registry;
-    private final UpstreamSettings defaults = new Binder().bindOrCreate("defaults", UpstreamSettings.class);
+    private final UpstreamSettings defaults = UpstreamSettings.defaults();
+    // For all origins together, since they share the file descriptors.
+    private final Semaphore streams;
     private final List<Entry> entries;
     private final ConcurrentMap<String, Origin> listed = new ConcurrentHashMap<>();
     private final ConcurrentMap<String, Origin> measured = new ConcurrentHashMap<>();
@@ -43,6 +46,7 @@ public final class Origins {
         this.required = required;
         this.descriptors = descriptors;
         this.registry = registry;
+        streams = new Semaphore(descriptors.upstreamStreams(settings.http().maxStreams()));
         entries = names().stream()
                 .map(name -> new Entry(name, originOf(url(name)), StringUtils.trimTrailingCharacter(url(name).getRawPath(), '/') + "/"))
                 .sorted(Comparator.comparingInt(entry -> -entry.path().length()))
@@ -115,7 +119,7 @@ public final class Origins {
                 name,
                 upstream,
                 descriptors.upstreamCalls(upstream.maxConcurrent()),
-                settings.http().maxStreams(),
+streams,
                 meters);
     }
 

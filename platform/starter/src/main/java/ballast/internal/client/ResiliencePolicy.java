@@ -66,8 +66,8 @@ final class ResiliencePolicy {
     private final RetryBudget budget;
     private final Counter retries;
 
-    ResiliencePolicy(String name, UpstreamSettings settings, int maxCalls, int maxStreams, MeterRegistry registry) {
-        streams = new Semaphore(maxStreams);
+    ResiliencePolicy(String name, UpstreamSettings settings, int maxCalls, Semaphore streams, MeterRegistry registry) {
+        this.streams = streams;
         maxRetries = settings.retries();
         budget = new RetryBudget(settings.retryBudget());
         retries = registry.counter("ballast.upstream.retries", "name", name);

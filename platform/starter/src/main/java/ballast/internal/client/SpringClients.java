@@ -1,5 +1,15 @@
 package ballast.internal.client;
 
+import org.springframework.core.env.Environment;
+import io.netty.channel.ChannelOption;
+import java.time.Duration;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+
+import static java.util.function.UnaryOperator.identity;
+import java.util.function.UnaryOperator;
+import org.springframework.boot.context.properties.bind.BindResult;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
@@ -34,9 +44,11 @@ public final class SpringClients implements BeanPostProcessor, WebClientHttpServ
     // Resolved at the first call. The meter registry or a span exporter may itself need a client.
     private final Supplier<UpstreamClients> clients;
     private final ObjectProvider<ReactorResourceFactory> resources;
+    private final Binder binder;
     private final Set<Class<?>> unsupported = ConcurrentHashMap.newKeySet();
 
-    public SpringClients(ObjectProvider<UpstreamClients> clients, ObjectProvider<ReactorResourceFactory> resources) {
+    public SpringClients(ObjectProvider<UpstreamClients> clients, ObjectProvider<ReactorResourceFactory> resources, Environment environment) {
+binder = Binder.get(environment);
         this.clients = SingletonSupplier.of(clients::getObject);
         this.resources = resources;
     }
@@ -49,16 +61,27 @@ public final class SpringClients implements BeanPostProcessor, WebClientHttpServ
         }
         return switch (bean) {
             case WebClient.Builder builder -> guardOnBuild(builder);
-            case WebClient client -> guard(client.mutate()).build();
+            case WebClient client -> guard(client.mutate(), identity()).build();
             default -> bean;
         };
     }
 
     @Override
     public void configureGroups(Groups<WebClient.Builder> groups) {
-        groups.forEachClient((_, builder) -> {
-            guard(builder);
+        groups.forEachClient((group, builder) -> {
+            guard(builder, client -> withTimeouts(group.name(), client));
         });
+    }
+
+    /** Boot gives a group a connector with these, and then replaces it with the one for all clients. */
+    private HttpClient withTimeouts(String group, HttpClient client) {
+        Function<String, BindResult<Duration>> setting = name -> binder.bind(
+                ConfigurationPropertyName.adapt("spring.http.serviceclient." + group + "." + name, '.'),
+                Bindable.of(Duration.class));
+        HttpClient reading = setting.apply("read-timeout").map(client::responseTimeout).orElseGet(() -> client);
+        return setting.apply("connect-timeout")
+                .map(limit -> reading.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, Math.toIntExact(limit.toMillis())))
+                .orElseGet(() -> reading);
     }
 
     /** A client for calls that are safe to repeat whatever their method, and that get no credentials. */
@@ -67,14 +90,14 @@ public final class SpringClients implements BeanPostProcessor, WebClientHttpServ
         if (connector != null) {
             builder.clientConnector(connector);
         }
-        replaceConnector(builder, Upstream.Kind.READ_ONLY);
+        replaceConnector(builder, Upstream.Kind.READ_ONLY, identity());
         return builder.build();
     }
 
     private WebClient.Builder guardOnBuild(WebClient.Builder builder) {
         ProxyFactory proxy = new ProxyFactory(builder);
         proxy.addAdvice((MethodInterceptor) call -> switch (call.getMethod().getName()) {
-            case "build" -> guard(builder.clone()).build();
+            case "build" -> guard(builder.clone(), identity()).build();
             case "clone" -> guardOnBuild(builder.clone());
             default -> call.proceed();
         });
@@ -82,8 +105,8 @@ public final class SpringClients implements BeanPostProcessor, WebClientHttpServ
     }
 
     @CanIgnoreReturnValue
-    private WebClient.Builder guard(WebClient.Builder builder) {
-        if (replaceConnector(builder, Upstream.Kind.PLAIN)) {
+    private WebClient.Builder guard(WebClient.Builder builder, UnaryOperator<HttpClient> adjust) {
+        if (replaceConnector(builder, Upstream.Kind.PLAIN, adjust)) {
             builder.filter((request, next) -> clients.get().authorize(request, next));
         }
         return builder;
@@ -91,11 +114,14 @@ public final class SpringClients implements BeanPostProcessor, WebClientHttpServ
 
     /** Spring has getters for neither the builder's connector nor the connector's client. */
     @CanIgnoreReturnValue
-    private boolean replaceConnector(WebClient.Builder builder, Upstream.Kind kind) {
+    private boolean replaceConnector(WebClient.Builder builder, Upstream.Kind kind, UnaryOperator<HttpClient> adjust) {
         DirectFieldAccessor fields = new DirectFieldAccessor(builder);
         Object connector = requireNonNullElseGet(
                 fields.getPropertyValue("connector"),
-                () -> new ReactorClientHttpConnector(resources.getObject(), Function.identity()));
+                () -> new ReactorClientHttpConnector(resources.getObject(), identity()));
+        if (connector instanceof ReactorClientHttpConnector lazy && !lazy.isRunning()) {
+            lazy.start();
+        }
         if (connector instanceof Upstream
                 || connector instanceof OriginConnector
                 || fields.getPropertyValue("exchangeFunction") != null) {
@@ -110,7 +136,7 @@ public final class SpringClients implements BeanPostProcessor, WebClientHttpServ
             }
             return false;
         }
-        builder.clientConnector(new OriginConnector(client, kind, clients))
+        builder.clientConnector(new OriginConnector(adjust.apply(client), kind, clients))
                 .filters(filters -> filters.addFirst(UpstreamRequest::record))
                 // Each call is measured below the filters, so Spring must not measure it again.
                 .observationRegistry(ObservationRegistry.NOOP);

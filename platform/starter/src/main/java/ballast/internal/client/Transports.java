@@ -85,7 +85,7 @@ public final class Transports implements AutoCloseable {
     Transport create(Origin origin) {
         UpstreamSettings settings = origin.settings();
         ConnectionProvider pool = ConnectionPools.ofUpstream(
-                origin.name(), settings, descriptors.upstreamConnectionsPerLoop(settings.maxConcurrent()));
+                origin.name(), settings, descriptors.upstreamConnectionsPerLoop(settings.maxConcurrent()) + descriptors.upstreamStreams(inbound.maxStreams()));
         pools.add(pool);
         HttpClient client = configure(HttpClient.create(pool).runOn(loops.resources()), origin);
         client.warmup().block();

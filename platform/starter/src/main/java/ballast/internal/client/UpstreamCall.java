@@ -1,4 +1,5 @@
 package ballast.internal.client;
+import ballast.internal.core.RelayedBody;
 
 import ballast.UpstreamException;
 
@@ -140,6 +141,7 @@ final class UpstreamCall {
         measurement.propagateTo(request.getHeaders());
         deadline.describeIn(request.getHeaders());
         return Mono.defer(() -> body.writeTo(request))
+.contextWrite(RelayedBody::mark)
                 .doOnSuccess(_ -> onLoop(this::sent))
                 // If the connection is still open, the error came from this service's own headers or body.
                 .onErrorResume(_ -> connected.isActive(), error -> {

@@ -133,7 +133,7 @@ public final class WarmUp implements ApplicationRunner {
 
     private @Nullable Long send(String url, String token) {
         WebClient client = upstreams
-                .builder(NAME, new Binder().bindOrCreate(NAME, UpstreamSettings.class))
+                .builder(NAME, UpstreamSettings.defaults())
                 .baseUrl(url + "/" + NAME)
                 .defaultHeaders(headers -> headers.setBearerAuth(token))
                 .build();

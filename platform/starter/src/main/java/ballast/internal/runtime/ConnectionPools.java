@@ -29,7 +29,7 @@ public final class ConnectionPools {
     /** For the clients that Spring Boot builds. It has no metrics, which would be tagged with each address. */
     public static ConnectionProvider shared(Settings settings) {
         int streams = settings.http().maxStreams();
-        UpstreamSettings defaults = new Binder().bindOrCreate("defaults", UpstreamSettings.class);
+        UpstreamSettings defaults = UpstreamSettings.defaults();
         ConnectionProvider.Builder pools = configure(
                         ConnectionProvider.builder("shared"), defaults, defaults.maxConcurrent() + streams)
                 .disposeInactivePoolsInBackground(UNUSED_POOL, UNUSED_POOL);

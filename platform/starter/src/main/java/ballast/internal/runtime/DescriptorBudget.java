@@ -63,7 +63,9 @@ public final class DescriptorBudget {
         long maxCalls = settings.upstreams().values().stream()
                 .mapToLong(UpstreamSettings::maxConcurrent)
                 .sum();
-        DescriptorBudget budget = new DescriptorBudget(limit, open, loops, maxConnections, maxCalls);
+        // Origins with no entry get one upstream's share.
+        int unlisted = UpstreamSettings.defaults().maxConcurrent();
+        DescriptorBudget budget = new DescriptorBudget(limit, open, loops, maxConnections, maxCalls + unlisted);
 
         Map<String, Integer> calls = new TreeMap<>();
         settings.upstreams()

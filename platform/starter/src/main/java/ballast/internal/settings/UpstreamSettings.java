@@ -1,4 +1,5 @@
 package ballast.internal.settings;
+import org.springframework.boot.context.properties.bind.Binder;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -58,5 +59,9 @@ public record UpstreamSettings(
             throw new BadSetting(
                     "An upstream's breaker-failure-percent must be at most 100, not " + breakerFailurePercent + ".");
         }
+    }
+
+    public static UpstreamSettings defaults() {
+        return new Binder().bindOrCreate("defaults", UpstreamSettings.class);
     }
 }

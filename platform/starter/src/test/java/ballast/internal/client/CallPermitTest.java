@@ -1,4 +1,5 @@
 package ballast.internal.client;
+import java.util.concurrent.Semaphore;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.List;
@@ -32,7 +33,7 @@ class CallPermitTest {
     private static final Outcome UNREACHABLE = Outcome.of(
             "items", Outcome.Safety.READ, Phase.CONNECTING, 0, null, new Ending.ConnectionFailed(new IllegalStateException()));
 
-    private final ResiliencePolicy policy = new ResiliencePolicy("items", SETTINGS, 10, 1, new SimpleMeterRegistry());
+    private final ResiliencePolicy policy = new ResiliencePolicy("items", SETTINGS, 10, new Semaphore(1), new SimpleMeterRegistry());
     private final Upstream upstream =
             new Upstream(new Origin("items", "items", true, SETTINGS, policy, null), Upstream.Kind.STRICT, null, Duration.ZERO, null, null, null);
     private final RequestContext request = new RequestContext(Context.root(), null, null);
