@@ -1,4 +1,5 @@
 package ballast.internal.runtime;
+import java.util.regex.Pattern;
 
 import java.util.stream.Stream;
 import java.time.Duration;
@@ -14,6 +15,9 @@ final class BlockingDetector {
     // Far more than any healthy step of a request computes, even before it is compiled.
     private static final long LONG_CPU_NANOS = Duration.ofMillis(200).toNanos();
 
+    private static final Pattern FRAMEWORK =
+ Pattern.compile("(java|jdk|sun|io\\.netty|org\\.springframework|tools\\.jackson)\\.");
+
     enum Evidence {
         NONE,
         /** Enough if several requests of one route show it. */
@@ -22,8 +26,8 @@ final class BlockingDetector {
     }
 
     enum Activity {
-        /** Loading or initializing a class, which happens once. */
-        COLD,
+        /** Loading a class, which happens once, or the framework's own work, such as encoding a large reply. */
+        HARMLESS,
         /** Sleeping, or waiting for another thread or a socket, as no code on a loop should. */
         WAITING,
         /** Behind a lock or in native code, such as a file's. Healthy code is too, briefly. */
@@ -34,7 +38,7 @@ final class BlockingDetector {
             if (stack.length == 0
                     || Stream.of(stack).anyMatch(frame -> frame.getMethodName().equals("<clinit>"))
                     || has(stack, "java.lang.ClassLoader")) {
-                return COLD;
+                return HARMLESS;
             }
             if (state == Thread.State.BLOCKED || has(stack, "java.util.concurrent.locks.Reentrant")) {
                 return HELD_UP;
@@ -42,7 +46,11 @@ final class BlockingDetector {
             if (state != Thread.State.RUNNABLE || has(stack, "sun.nio.ch.NioSocketImpl")) {
                 return WAITING;
             }
-            return stack[0].isNativeMethod() ? HELD_UP : COMPUTING;
+            boolean inApplication = Stream.of(stack)
+                    .map(StackTraceElement::getClassName)
+                    .takeWhile(name -> !name.startsWith("reactor."))
+                    .anyMatch(name -> !FRAMEWORK.matcher(name).lookingAt());
+            return !inApplication ? HARMLESS : stack[0].isNativeMethod() ? HELD_UP : COMPUTING;
         }
 
         private static boolean has(StackTraceElement[] stack, String classPrefix) {
@@ -60,7 +68,7 @@ final class BlockingDetector {
      * @param cpuNanos the thread's total
      */
     Evidence sample(Object running, Activity activity, long cpuNanos) {
-        if (!running.equals(task) || activity == Activity.COLD) {
+        if (!running.equals(task) || activity == Activity.HARMLESS) {
             task = running;
             cpuAtStart = cpuNanos;
             waiting = 0;

@@ -22,10 +22,12 @@ class BlockingDetectorTest {
             RUNNABLE      | sun.nio.ch.Net.poll* sun.nio.ch.NioSocketImpl.read                      | WAITING
             WAITING       | jdk.internal.misc.Unsafe.park* java.util.concurrent.locks.ReentrantLock.lock | HELD_UP
             BLOCKED       | app.Orders.find                                                         | HELD_UP
-            RUNNABLE      | io.netty.channel.unix.Socket.send*                                      | HELD_UP
+            RUNNABLE      | java.io.FileInputStream.read* app.Orders.find                           | HELD_UP
+            RUNNABLE      | io.netty.channel.unix.Socket.send* reactor.Flux.next app.Filter.filter  | HARMLESS
+            RUNNABLE      | tools.jackson.Writer.write reactor.Flux.next app.Filter.filter          | HARMLESS
             RUNNABLE      | app.Orders.find                                                         | COMPUTING
-            RUNNABLE      | java.io.RandomAccessFile.read* java.lang.ClassLoader.loadClass          | COLD
-            TIMED_WAITING | java.lang.Thread.sleep* app.Orders.<clinit>                             | COLD
+            RUNNABLE      | java.io.RandomAccessFile.read* java.lang.ClassLoader.loadClass          | HARMLESS
+            TIMED_WAITING | java.lang.Thread.sleep* app.Orders.<clinit>                             | HARMLESS
             """)
     void aStackShowsWhatTheThreadIsDoing(Thread.State state, String frames, Activity expected) {
         // A star marks a native method.
@@ -54,7 +56,7 @@ class BlockingDetectorTest {
             assertThat(detector.sample("starved", Activity.COMPUTING, n * MILLISECOND)).isEqualTo(Evidence.NONE);
         }
         for (int n = 0; n < 100; n++) {
-            Activity loading = n % 2 == 0 ? Activity.COLD : Activity.COMPUTING;
+            Activity loading = n % 2 == 0 ? Activity.HARMLESS : Activity.COMPUTING;
             assertThat(detector.sample("cold", loading, n * 50 * MILLISECOND)).isEqualTo(Evidence.NONE);
         }
     }
