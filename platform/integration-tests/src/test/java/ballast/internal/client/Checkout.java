@@ -1,4 +1,7 @@
 package ballast.internal.client;
+import org.mockito.Mockito;
+
+import java.util.concurrent.CompletableFuture;
 import org.springframework.web.service.registry.HttpServiceGroup.ClientType;
 import org.springframework.web.bind.annotation.RequestBody;
 
@@ -70,6 +73,11 @@ class Checkout {
         return WebClient.create();
     }
 
+    @Bean
+    WebClient mocked() {
+        return Mockito.mock(WebClient.class);
+    }
+
     @RestController
     static class Routes {
         private final Map<String, WebClient> clients;
@@ -83,6 +91,17 @@ class Checkout {
         @GetMapping("/via/{name}")
         Mono<Person> via(@PathVariable String name, @RequestParam URI url) {
             return clients.get(name).get().uri(url).retrieve().bodyToMono(Person.class);
+        }
+
+        /** Polls, since BlockHound would stop a real wait. */
+        @GetMapping("/wait")
+        Person waitFor(@RequestParam URI url) {
+            CompletableFuture<Person> call = via("created", url).toFuture();
+            long limit = System.nanoTime() + Duration.ofSeconds(4).toNanos();
+            while (!call.isDone() && System.nanoTime() < limit) {
+                var _ = Math.random();
+            }
+            return call.resultNow();
         }
 
         @GetMapping(path = "/chat", produces = MediaType.TEXT_EVENT_STREAM_VALUE)

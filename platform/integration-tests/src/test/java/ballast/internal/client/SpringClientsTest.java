@@ -128,6 +128,11 @@ class SpringClientsTest {
     }
 
     @Test
+    void aHandlerThatWaitsForItsOwnCallDoesNotHangItsLoop() {
+        assertThat(service.get("/wait?url=" + unlisted.url() + "/people/7").body()).isEqualTo("{\"id\":\"7\"}");
+    }
+
+    @Test
     void repliesKeepTheirMeaning() {
         unlisted.fault(Fault.redirect("/people/8").first(1));
         assertThat(person(unlisted.url()).block()).isEqualTo(new Person("8"));

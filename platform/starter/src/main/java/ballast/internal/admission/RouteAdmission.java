@@ -1,5 +1,7 @@
 package ballast.internal.admission;
 
+import java.util.Set;
+
 import ballast.internal.runtime.BlockingRoute;
 import java.util.function.Supplier;
 
@@ -25,6 +27,8 @@ import reactor.core.publisher.Mono;
  * Puts a {@link LoadShedder} and {@link Offloading} before each handler. It is a handler adapter, since filters run before the route is known.
  */
 public final class RouteAdmission implements HandlerAdapter, Ordered {
+
+    private static final Set<HttpMethod> KNOWN_METHODS = Set.of(HttpMethod.values());
 
     private record Key(Object route, Priority priority) {}
 
@@ -53,20 +57,20 @@ this.offloading = offloading;
 
     @Override
     public Mono<HandlerResult> handle(ServerWebExchange exchange, Object handler) {
-        // Router functions have no handler method, so they are keyed by path pattern, with reads separate from writes.
+        HttpMethod method = exchange.getRequest().getMethod();
+        // Callers can invent methods.
+        String verb = KNOWN_METHODS.contains(method) ? method.name() : "UNKNOWN";
+        // Controllers can inherit a method. Router functions have none, so they are keyed by path pattern.
         Object identity = handler instanceof HandlerMethod bound
-                ? bound.getMethod()
-                : List.of(
-                        exchange.getRequest().getMethod().equals(HttpMethod.GET),
-                        exchange.<Object>getAttributeOrDefault(
-                                HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE, handler.getClass()));
+                ? List.of(bound.getBeanType(), bound.getMethod())
+                : List.of(verb, pattern(exchange));
         RequestContext request = RequestContext.of(exchange);
         // One handler can serve paths that were given different priorities.
         Route route = routes.computeIfAbsent(
                 new Key(identity, request.routePriority()),
                 key -> new Route(
                         factory.create(key.priority(), "This route has more requests than it can serve."),
-                        offloading.route(exchange.getRequest().getMethod().name(), pattern(exchange))));
+                        offloading.route(verb, pattern(exchange))));
         Supplier<Mono<HandlerResult>> work =
                 () -> offloading.run(route.blocking(), request, () -> invoke(exchange, handler));
         return settings.shedding()

@@ -76,7 +76,7 @@ final class CallPermit {
             return upstream.problem(Cause.UPSTREAM_THROTTLED, "asked for this call to wait")
                     .withRetryAfter(wait);
         }
-        admission = upstream.policy().admit(this::identity, request, safe);
+        admission = upstream.policy().admit(this::identity, request, safe || upstream.settings().retryIdempotentWrites());
         return admission == ResiliencePolicy.Admission.REFUSED
                 ? upstream.problem(Cause.BREAKER_OPEN, "is failing, so such calls to it are paused")
                 : null;

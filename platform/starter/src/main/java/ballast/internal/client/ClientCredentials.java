@@ -31,6 +31,8 @@ import org.springframework.security.oauth2.core.OAuth2AuthorizationException;
 public final class ClientCredentials implements Credentials {
     // One principal, or Spring would fetch and keep a token for each of this service's callers.
     private static final String PRINCIPAL = "ballast";
+    // Marks the call for a token, which would otherwise wait for itself if its URL is the upstream's.
+    private static final String FETCHING = ClientCredentials.class.getName();
 
     private final ReactiveClientRegistrationRepository registrations;
     private final ReactiveOAuth2AuthorizedClientService tokens;
@@ -63,6 +65,11 @@ public final class ClientCredentials implements Credentials {
         if (id == null || request.headers().containsHeader(HttpHeaders.AUTHORIZATION)) {
             return next.exchange(request);
         }
+        return Mono.deferContextual(
+                context -> context.hasKey(FETCHING) ? next.exchange(request) : withToken(id, request, next));
+    }
+
+    private Mono<ClientResponse> withToken(String id, ClientRequest request, ExchangeFunction next) {
         // Empty for a registration of another grant type, which is the application's to handle.
         return fetches.join(id, () -> token(id), _ -> Mono.empty())
                 .onErrorMap(OAuth2AuthorizationException.class, error -> refused(id, request, error))
@@ -79,7 +86,9 @@ public final class ClientCredentials implements Credentials {
         return manager.authorize(OAuth2AuthorizeRequest.withClientRegistrationId(id)
                         .principal(PRINCIPAL)
                         .build())
-                .map(client -> client.getAccessToken().getTokenValue());
+                .map(client -> client.getAccessToken().getTokenValue())
+// Nothing of the first caller's applies, such as the pool that it runs on.
+.contextWrite(_ -> reactor.util.context.Context.of(FETCHING, true));
     }
 
     private static UpstreamException refused(String id, ClientRequest request, Throwable error) {

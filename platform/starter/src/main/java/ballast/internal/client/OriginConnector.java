@@ -1,5 +1,7 @@
 package ballast.internal.client;
 
+import org.jspecify.annotations.Nullable;
+
 import org.springframework.http.client.reactive.ClientHttpResponse;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.http.HttpMethod;
@@ -30,10 +32,15 @@ final class OriginConnector implements ClientHttpConnector {
     @Override
     public Mono<ClientHttpResponse> connect(
             HttpMethod method, URI uri, Function<? super ClientHttpRequest, Mono<Void>> write) {
+        return Mono.deferContextual(context ->
+                upstream(uri, UpstreamRequest.of(context).uri()).connect(method, uri, write));
+    }
+
+    private Upstream upstream(URI uri, @Nullable URI asked) {
         UpstreamClients shared = clients.get();
-        Origin origin = shared.origins().of(uri);
+        Origin origin = shared.origins().of(uri, asked);
         Transports.Transport transport = transports.computeIfAbsent(
                 origin.listed() ? origin.name() : "", _ -> shared.transports().adapt(client, origin));
-        return shared.upstream(origin, kind, transport).connect(method, uri, write);
+        return shared.upstream(origin, kind, transport);
     }
 }

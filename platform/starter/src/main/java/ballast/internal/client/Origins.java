@@ -1,4 +1,6 @@
 package ballast.internal.client;
+
+import org.jspecify.annotations.Nullable;
 import java.util.concurrent.Semaphore;
 import org.springframework.util.StringUtils;
 
@@ -27,7 +29,7 @@ public final class Origins {
     // Further origins that keep a breaker. The least recently called one loses it, and starts afresh.
     static final int MAX_OTHERS = 500;
 
-    private record Entry(String name, String origin, String path) {}
+    private record Entry(String name, String prefix) {}
 
     private final Settings settings;
     private final Required required;
@@ -48,8 +50,8 @@ public final class Origins {
         this.registry = registry;
         streams = new Semaphore(descriptors.upstreamStreams(settings.http().maxStreams()));
         entries = names().stream()
-                .map(name -> new Entry(name, originOf(url(name)), StringUtils.trimTrailingCharacter(url(name).getRawPath(), '/') + "/"))
-                .sorted(Comparator.comparingInt(entry -> -entry.path().length()))
+                .map(name -> new Entry(name, originOf(url(name)) + StringUtils.trimTrailingCharacter(url(name).getRawPath(), '/') + "/"))
+                .sorted(Comparator.comparingInt(entry -> -entry.prefix().length()))
                 .toList();
     }
 
@@ -77,19 +79,28 @@ public final class Origins {
         return new Origin(name, name, listed, upstream, policy(name, upstream, registry), new UriTags(upstream.maxUriTags()));
     }
 
-    /** Of several entries for one origin, the one with the longest matching path wins, and then the first. */
-    Origin of(URI uri) {
+    /** @param asked the URL before any filter, such as a load balancer's, changed it */
+    Origin of(URI uri, @Nullable URI asked) {
+        Origin entry = listed(uri);
+        if (entry == null && asked != null) {
+            entry = listed(asked);
+        }
+        if (entry != null) {
+            return entry;
+        }
         String origin = originOf(uri);
-        Entry found = null;
+        return unlisted(origin.substring(origin.indexOf("://") + 3));
+    }
+
+    /** Of the entries whose URL this one starts with, the longest, and then the first. */
+    private @Nullable Origin listed(URI uri) {
+        String url = originOf(uri) + uri.getRawPath() + "/";
         for (Entry entry : entries) {
-            if (entry.origin().equals(origin)) {
-                if ((uri.getRawPath() + "/").startsWith(entry.path())) {
-                    return named(entry.name());
-                }
-                found = found == null ? entry : found;
+            if (url.startsWith(entry.prefix())) {
+                return named(entry.name());
             }
         }
-        return found != null ? named(found.name()) : unlisted(origin.substring(origin.indexOf("://") + 3));
+        return null;
     }
 
     /** Scheme, host and port, spelt one way. */

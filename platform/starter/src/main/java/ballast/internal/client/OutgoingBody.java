@@ -81,7 +81,12 @@ final class OutgoingBody {
                 streamed = true;
                 return super.writeWith(counted(body));
             }
-            return super.writeWith(isToBeKept() ? whole.doOnNext(this::keep) : whole);
+            if (!isToBeKept()) {
+                return super.writeWith(whole);
+            }
+            // Copied now, since those that are sent include Host, which a redirect changes.
+            HttpHeaders headers = HttpHeaders.copyOf(getHeaders());
+            return super.writeWith(whole.doOnNext(bytes -> keep(headers, bytes)));
         }
 
         @Override
@@ -93,7 +98,7 @@ final class OutgoingBody {
         @Override
         public Mono<Void> setComplete() {
             if (isToBeKept()) {
-                keep(DefaultDataBufferFactory.sharedInstance.allocateBuffer(0));
+                keep(HttpHeaders.copyOf(getHeaders()), DefaultDataBufferFactory.sharedInstance.allocateBuffer(0));
             }
             return super.setComplete();
         }
@@ -102,10 +107,10 @@ final class OutgoingBody {
             return keep && getHeaders().containsHeader(IDEMPOTENCY_KEY);
         }
 
-        private void keep(DataBuffer body) {
+        private void keep(HttpHeaders headers, DataBuffer body) {
             ByteBuffer content = ByteBuffer.allocate(body.readableByteCount());
             body.toByteBuffer(content);
-            copy = new Copy(HttpHeaders.copyOf(getHeaders()), getCookies(), content.array());
+            copy = new Copy(headers, getCookies(), content.array());
         }
 
         private Flux<DataBuffer> counted(Publisher<? extends DataBuffer> body) {

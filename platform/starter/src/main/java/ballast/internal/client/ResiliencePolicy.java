@@ -126,10 +126,10 @@ final class ResiliencePolicy {
     }
 
     /** Unless the call is refused, its outcome must be recorded exactly once. */
-    Admission admit(Supplier<Suspects.Call> call, @Nullable RequestContext request, boolean safe) {
+    Admission admit(Supplier<Suspects.Call> call, @Nullable RequestContext request, boolean earnsRetries) {
         boolean free = breaker.getState() == CircuitBreaker.State.CLOSED || !suspects.includes(call.get());
         Admission admission = free ? Admission.FREE : askBreaker(request);
-        if (safe && admission != Admission.REFUSED) {
+        if (earnsRetries && admission != Admission.REFUSED) {
             budget.deposit();
         }
         return admission;

@@ -55,15 +55,14 @@ binder = Binder.get(environment);
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        // Anything but Spring's own classes is a mock or a wrapper.
-        if (bean.getClass().getPackage() != WebClient.class.getPackage()) {
-            return bean;
+        // Any other class is a mock or a wrapper.
+        if (bean instanceof WebClient.Builder builder && bean.getClass().getSimpleName().equals("DefaultWebClientBuilder")) {
+            return guardOnBuild(builder);
         }
-        return switch (bean) {
-            case WebClient.Builder builder -> guardOnBuild(builder);
-            case WebClient client -> guard(client.mutate(), identity()).build();
-            default -> bean;
-        };
+        if (bean instanceof WebClient client && bean.getClass().getSimpleName().equals("DefaultWebClient")) {
+            return guard(client.mutate(), identity()).build();
+        }
+        return bean;
     }
 
     @Override

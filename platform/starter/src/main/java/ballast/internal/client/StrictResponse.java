@@ -66,12 +66,18 @@ final class StrictResponse extends ClientResponseWrapper {
     }
 
     @Override
+    @SuppressWarnings("unchecked") // An operator keeps a Flux's type.
     public <T> T body(BodyExtractor<T, ? super ClientHttpResponse> extractor) {
         T body = super.body(extractor);
-        if (body instanceof Flux) {
-            request.readAs(UpstreamRequest.Reading.ELEMENTS);
+        if (!(body instanceof Flux<?> pieces)) {
+            return body;
         }
-        return body;
+        request.readAs(UpstreamRequest.Reading.ELEMENTS);
+        return (T) pieces.doOnNext(piece -> {
+            if (piece instanceof DataBuffer) {
+                request.readAs(UpstreamRequest.Reading.BYTES);
+            }
+        });
     }
 
     @Override

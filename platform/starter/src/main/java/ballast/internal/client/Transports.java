@@ -168,6 +168,7 @@ public final class Transports implements AutoCloseable {
             EventLoop loop = (EventLoop) executor;
             connectors.put(loop, new ReactorClientHttpConnector(client.runOn(loop)));
         }
+        connectors.put(loops.spare(), new ReactorClientHttpConnector(client.runOn(loops.spare())));
         return new Transport(connectors, timeout);
     }
 

@@ -78,7 +78,7 @@ final class UpstreamCall {
         permit = new CallPermit(upstream, method, uri, uriTag, write, context);
         measurement = upstream.telemetry().startCalling(upstream.origin().tag(), method, Traces.of(context));
         writes = PendingWrites.of(context);
-        loop = upstream.loops().nearest();
+        loop = upstream.loops().forCall(context);
         timer = new LoopTimer(loop, this::timerFired);
     }
 

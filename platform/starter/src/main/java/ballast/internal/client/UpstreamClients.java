@@ -125,11 +125,14 @@ public final class UpstreamClients implements Upstreams, SmartInitializingSingle
         return new Upstream(origin, kind, transport, settings.http().streamSilence(), loops, memory, telemetry);
     }
 
-    /** By the call's own origin, so that a token never goes to another. */
     Mono<ClientResponse> authorize(ClientRequest request, ExchangeFunction next) {
-        return credentials == null
+        Credentials own = credentials;
+        return own == null
                 ? next.exchange(request)
-                : credentials.authorize(request, origins.of(request.url()).settings(), next);
+                : Mono.deferContextual(context -> own.authorize(
+                        request,
+                        origins.of(request.url(), UpstreamRequest.of(context).uri()).settings(),
+                        next));
     }
 
     private WebClient.Builder builder(Origin origin, Upstream.Kind kind) {

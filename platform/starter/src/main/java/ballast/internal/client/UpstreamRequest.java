@@ -1,5 +1,7 @@
 package ballast.internal.client;
 
+import java.net.URI;
+
 import java.util.Map;
 import org.springframework.http.HttpHeaders;
 
@@ -23,19 +25,17 @@ final class UpstreamRequest {
         BYTES
     }
 
-    private final Map<String, Object> attributes;
-    private final HttpHeaders headers;
+    private final @Nullable ClientRequest request;
     private volatile Reading reading = Reading.WHOLE;
     private volatile @Nullable UpstreamResponse response;
 
-    private UpstreamRequest(Map<String, Object> attributes, HttpHeaders headers) {
-        this.attributes = attributes;
-        this.headers = headers;
+    private UpstreamRequest(@Nullable ClientRequest request) {
+        this.request = request;
     }
 
     /** A client's outermost filter. */
     static Mono<ClientResponse> record(ClientRequest request, ExchangeFunction next) {
-        UpstreamRequest known = new UpstreamRequest(request.attributes(), request.headers());
+        UpstreamRequest known = new UpstreamRequest(request);
         return next.exchange(request)
                 .map(response -> known.response == null ? response : new StrictResponse(response, known.response, known))
                 .contextWrite(context -> context.put(UpstreamRequest.class, known));
@@ -43,22 +43,36 @@ final class UpstreamRequest {
 
     static UpstreamRequest of(ContextView context) {
         UpstreamRequest request = context.getOrDefault(UpstreamRequest.class, null);
-        return request != null ? request : new UpstreamRequest(Map.of(), HttpHeaders.EMPTY);
+        return request != null ? request : new UpstreamRequest(null);
+    }
+
+    /** As the application gave it, before any filter. */
+    @Nullable
+    ClientRequest request() {
+        return request;
+    }
+
+    @Nullable
+    URI uri() {
+        return request == null ? null : request.url();
+    }
+
+    HttpHeaders headers() {
+        return request == null ? HttpHeaders.EMPTY : request.headers();
     }
 
     @Nullable
     String uriTemplate() {
-        return (String) attributes.get(URI_TEMPLATE);
-    }
-
-    /** As the application gave them, before any filter. */
-    HttpHeaders headers() {
-        return headers;
+        return (String) attribute(URI_TEMPLATE);
     }
 
     /** Whether this upstream uses the status to reject the call's input. */
     boolean isDeclinedWith(int status) {
-        return attributes.get(UpstreamClients.DECLINED_WITH) instanceof Set<?> statuses && statuses.contains(status);
+        return attribute(UpstreamClients.DECLINED_WITH) instanceof Set<?> statuses && statuses.contains(status);
+    }
+
+    private @Nullable Object attribute(String name) {
+        return request == null ? null : request.attributes().get(name);
     }
 
     Reading reading() {

@@ -47,6 +47,10 @@ public final class SharedCalls<K, V> {
         return own != null || callers == null ? own : callers.lastToLeave;
     }
 
+    public static boolean isShared(ContextView context) {
+        return context.hasKey(Callers.class);
+    }
+
     /** Where to run the application's code, if not on an event loop. A shared call runs where its first caller does. */
     static @Nullable Scheduler schedulerOf(ContextView context) {
         RequestContext own = RequestContext.of(context);

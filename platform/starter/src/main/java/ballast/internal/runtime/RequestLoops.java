@@ -1,14 +1,21 @@
 package ballast.internal.runtime;
 
+import ballast.internal.core.RequestContext;
+import java.time.Duration;
+import reactor.core.scheduler.Schedulers;
+import ballast.internal.core.SharedCalls;
+import reactor.util.context.ContextView;
+
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import java.util.stream.StreamSupport;
 import reactor.netty.resources.LoopResources;
 
 /** The event loops that serve requests. Upstream and Redis connections share them, which saves a hop per call. */
-public final class RequestLoops {
+public final class RequestLoops implements AutoCloseable {
 
     private final LoopResources resources;
+    private final LoopResources spare = LoopResources.create("detached", 1, true);
 
     public RequestLoops(LoopResources resources) {
         this.resources = resources;
@@ -24,6 +31,28 @@ public final class RequestLoops {
 
     public EventLoopGroup group() {
         return resources.onServer(LoopResources.DEFAULT_NATIVE);
+    }
+
+    /** Serves no requests. Its thread starts at its first use. */
+    public EventLoop spare() {
+        return spare.onServer(LoopResources.DEFAULT_NATIVE).next();
+    }
+
+    /**
+     * The loop for a call. A handler that subscribes by itself, as with {@code toFuture()}, may go on to wait for the
+     * result, and its own loop would then never get to the call.
+     */
+    public EventLoop forCall(ContextView context) {
+        boolean detached = RequestContext.of(context) == null
+                && !SharedCalls.isShared(context)
+                && RequestContext.current() != null
+                && Schedulers.isInNonBlockingThread();
+        return detached ? spare() : nearest();
+    }
+
+    @Override
+    public void close() {
+        spare.disposeLater(Duration.ZERO, Duration.ZERO).subscribe();
     }
 
     /** The calling thread's own loop, or any loop if it has none. */

@@ -1,4 +1,6 @@
 package ballast.internal.client;
+
+import java.util.stream.IntStream;
 import java.util.concurrent.Semaphore;
 
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,7 +28,7 @@ class CallPermitTest {
     private static final int MINIMUM_CALLS = 4;
     // The breaker stays open for longer than any test runs.
     private static final UpstreamSettings SETTINGS = new Binder(new MapConfigurationPropertySource(
-                    Map.of("it.breaker-minimum-calls", MINIMUM_CALLS, "it.breaker-open-for", "1d")))
+                    Map.of("it.breaker-minimum-calls", MINIMUM_CALLS, "it.breaker-open-for", "1d", "it.retry-idempotent-writes", true)))
             .bindOrCreate("it", UpstreamSettings.class);
     private static final Outcome THROTTLED =
             Outcome.of("items", Outcome.Safety.READ, Phase.READING, 429, Duration.ofDays(1), new Ending.Completed());
@@ -88,6 +90,16 @@ class CallPermitTest {
 
         assertThat(released).hasValue(2);
         assertThat(policy.streams().availablePermits()).isOne();
+    }
+
+    @Test
+    void writesEarnRetriesWhereTheyMayBeRetried() {
+        Outcome served = Outcome.of("items", Outcome.Safety.WRITE, Phase.READING, 200, null, new Ending.Completed());
+        while (policy.backoff(UNREACHABLE, 0) != null) {}
+
+        IntStream.range(0, 20).forEach(_ -> call(HttpMethod.POST, "/1", served));
+
+        assertThat(policy.backoff(UNREACHABLE, 0)).isNotNull();
     }
 
     private void call(HttpMethod method, String path, Outcome outcome) {

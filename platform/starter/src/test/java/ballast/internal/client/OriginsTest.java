@@ -26,7 +26,7 @@ class OriginsTest {
                     "ballast.upstreams.shop.url=HTTPS://Shop.example:443/",
                     "ballast.upstreams.reports.url=https://shop.example/reports",
                     "ballast.upstreams.slow.url=https://shop.example/",
-                    "ballast.upstreams.odd.url=http://a_b:81");
+                    "ballast.upstreams.odd.url=http://a_b:81/x");
 
     @ParameterizedTest
     @CsvSource({
@@ -35,19 +35,26 @@ class OriginsTest {
         "https://shop.example/reports/7, reports",
         "https://shop.example/reportsX, shop",
         "http://a_b:81/x, odd",
+        "http://a_b:81/y, a_b:81",
         "http://shop.example/items, shop.example",
         "https://shop.example:8443/items, shop.example:8443",
         "https://shop.example@other.example/items, other.example",
         "https://shop.example.other.example/items, shop.example.other.example"
     })
     void aUrlBelongsToTheEntryWithItsOriginAndLongestPath(URI url, String name) {
-        withOrigins(origins -> assertThat(origins.of(url).name()).isEqualTo(name));
+        withOrigins(origins -> assertThat(origins.of(url, null).name()).isEqualTo(name));
+    }
+
+    @Test
+    void aUrlThatAFilterRewroteKeepsItsEntry() {
+        withOrigins(origins -> assertThat(origins.of(URI.create("http://10.0.0.7/items"), URI.create("https://shop.example/items")).name())
+                .isEqualTo("shop"));
     }
 
     @Test
     void manyHostsKeepTheirOwnBreakersAndAddNoMoreSeries() {
         withOrigins(origins -> {
-            IntFunction<Origin> host = n -> origins.of(URI.create("https://host" + n + ".example"));
+            IntFunction<Origin> host = n -> origins.of(URI.create("https://host" + n + ".example"), null);
             IntStream.range(0, Origins.MAX_MEASURED).forEach(host::apply);
             int series = registry.getMeters().size();
             Origin first = host.apply(-1);
