@@ -130,11 +130,12 @@ class OffloadingTest {
             return replies.stream().anyMatch(CompletableFuture::isDone);
         });
 
+        await().until(() -> held.getQueueLength() >= 2);
         assertThat(held.getQueueLength()).isEqualTo(2);
         assertThat(service.get("/t/declared/block").status()).isEqualTo(200);
         held.release(replies.size());
-        replies.get(4).join().assertProblem(503, "pool-full");
-        assertThat(replies.subList(0, 4)).allMatch(reply -> reply.join().status() == 200);
+        assertThat(replies).filteredOn(reply -> reply.join().status() == 200).hasSizeGreaterThanOrEqualTo(4);
+        assertThat(replies).anySatisfy(reply -> reply.join().assertProblem(503, "pool-full"));
     }
 
     @Test

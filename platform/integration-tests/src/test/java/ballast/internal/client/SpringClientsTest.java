@@ -151,7 +151,7 @@ class SpringClientsTest {
                 Fault.reset(), WebClientRequestException.class,
                 Fault.status(500), WebClientResponseException.InternalServerError.class,
                 Fault.retryAfter(429, "1"), WebClientResponseException.TooManyRequests.class,
-                Fault.cutMidBody(), WebClientResponseException.class);
+                Fault.drip(Duration.ofMillis(50)), WebClientResponseException.class);
         thrown.forEach((fault, type) -> {
             service.directory().fault(fault);
             Mono<Person> call = person(service.directory().url());
