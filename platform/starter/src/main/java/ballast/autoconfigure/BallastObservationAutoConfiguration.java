@@ -1,7 +1,11 @@
 package ballast.autoconfigure;
 
+import ballast.internal.observation.HttpObservations;
 import ballast.internal.observation.HttpTelemetry;
+import ballast.internal.observation.HttpTimers;
 import ballast.internal.observation.LostSignals;
+import ballast.internal.observation.ObservedExchange;
+import ballast.internal.observation.ProblemTraceIds;
 import ballast.internal.observation.RationedSampler;
 import ballast.internal.settings.Settings;
 import io.micrometer.core.instrument.Gauge;
@@ -22,6 +26,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
 import org.springframework.boot.micrometer.tracing.autoconfigure.TracingProperties;
 import org.springframework.boot.micrometer.tracing.opentelemetry.autoconfigure.OpenTelemetryTracingAutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -29,15 +34,18 @@ import org.springframework.context.annotation.Import;
 import reactor.core.scheduler.Schedulers;
 
 /** A span and a timer for each exchange, and a trace that follows a request across Reactor's schedulers. */
-@AutoConfiguration(before = OpenTelemetryTracingAutoConfiguration.class)
+@AutoConfiguration(before = {OpenTelemetryTracingAutoConfiguration.class, MetricsAutoConfiguration.class})
 @EnableConfigurationProperties(TracingProperties.class)
-@Import(LostSignals.class)
+@Import({LostSignals.class, HttpObservations.class, ProblemTraceIds.class})
 public final class BallastObservationAutoConfiguration {
 
     /** With tracing off, as in a test slice, errors and log lines still need a trace id. */
     @Bean
     HttpTelemetry ballastHttpTelemetry(
-            ObjectProvider<Tracer> tracer, ObjectProvider<ContextPropagators> propagators, MeterRegistry registry) {
+            ObjectProvider<Tracer> tracer,
+            ObjectProvider<ContextPropagators> propagators,
+            MeterRegistry registry,
+            HttpObservations observations) {
         Schedulers.onScheduleHook("ballast.trace", task -> Context.current().wrap(task));
         return new HttpTelemetry(
                 tracer.getIfAvailable(() -> SdkTracerProvider.builder()
@@ -45,7 +53,14 @@ public final class BallastObservationAutoConfiguration {
                         .build()
                         .get("ballast")),
                 propagators.getIfAvailable(ContextPropagators::noop),
-                registry);
+                registry,
+                observations);
+    }
+
+    /** Unordered, so that it comes after an application's own meter handler and before Boot's. */
+    @Bean
+    ObservedExchange.Timing ballastObservedTiming() {
+        return new ObservedExchange.Timing();
     }
 
     @Bean
@@ -64,7 +79,7 @@ public final class BallastObservationAutoConfiguration {
 
     @Bean
     static MeterFilter ballastClientBuckets() {
-        return HttpTelemetry.bucketsForAllClients();
+        return HttpTimers.bucketsForAllClients();
     }
 
     /** Netty's pooled buffers are invisible to the JVM's own buffer metrics. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import ballast.internal.core.RequestContext;
 import ballast.internal.security.BearerHeader;
 import ballast.internal.security.DenyByDefault;
+import ballast.internal.security.HealthPaths;
 import ballast.internal.security.SafeHeaders;
 import ballast.internal.security.TokenCache;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.springframework.boot.security.autoconfigure.actuate.web.reactive.Reac
 import org.springframework.boot.security.autoconfigure.web.reactive.ReactiveWebSecurityAutoConfiguration;
 import org.springframework.boot.security.oauth2.server.resource.autoconfigure.reactive.ReactiveOAuth2ResourceServerAutoConfiguration;
 import org.springframework.boot.security.oauth2.server.resource.autoconfigure.web.reactive.ReactiveOAuth2ResourceServerWebSecurityAutoConfiguration;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
@@ -86,10 +88,15 @@ public final class BallastSecurityAutoConfiguration {
     /** It stays beside a team's own chains, so that a route which none of them matches is never left open. */
     @Bean
     @Order(Ordered.LOWEST_PRECEDENCE)
-    SecurityWebFilterChain ballastCatchAllChain(ServerHttpSecurity http, ObjectProvider<HandlerMapping> mappings) {
-        return http.authorizeExchange(rules -> rules.anyExchange()
-                        .access(new DenyByDefault(SingletonSupplier.of(
-                                () -> mappings.orderedStream().toList()))))
+    SecurityWebFilterChain ballastCatchAllChain(
+            ServerHttpSecurity http, ObjectProvider<HandlerMapping> mappings, ApplicationContext context) {
+        DenyByDefault deny = new DenyByDefault(
+                SingletonSupplier.of(() -> mappings.orderedStream().toList()));
+        // Health is on this port only if the team has put it there, for a prober that has no token.
+        return http.authorizeExchange(rules -> rules.matchers(new HealthPaths(context))
+                        .permitAll()
+                        .anyExchange()
+                        .access(deny))
                 .build();
     }
 

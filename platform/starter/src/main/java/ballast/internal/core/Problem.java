@@ -37,7 +37,9 @@ public final class Problem extends RuntimeException {
             case 401 -> Cause.UNAUTHENTICATED;
             case 403 -> Cause.FORBIDDEN;
             case 404 -> Cause.NOT_FOUND;
-            default -> status < 500 ? Cause.BAD_REQUEST : Cause.INTERNAL;
+            case 500 -> Cause.INTERNAL;
+            // Any other 5xx has to be chosen, so it is no bug.
+            default -> status < 500 ? Cause.BAD_REQUEST : Cause.APPLICATION;
         };
         return new Problem(reason, status, detail != null ? detail : usualDetail(status), origin);
     }
@@ -55,7 +57,6 @@ public final class Problem extends RuntimeException {
         };
     }
 
-    /** An exception that the application threw deliberately takes precedence over its cause. */
     public Problem withRetryAfter(@Nullable Duration wait) {
         Problem copy = new Problem(reason, status, detail, getCause());
         copy.retryAfter = wait;

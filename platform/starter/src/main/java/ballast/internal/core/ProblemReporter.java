@@ -47,6 +47,11 @@ public final class ProblemReporter {
     }
 
     public byte[] body(Problem problem, String traceId) {
+        return body(problem, traceId, Map.of());
+    }
+
+    /** @param own the members that the application gave the problem. All but the status and the detail win. */
+    public byte[] body(Problem problem, String traceId, Map<String, ?> own) {
         Map<String, Object> body = new LinkedHashMap<>();
         body.put("type", "about:blank");
         body.put("title", problem.title());
@@ -54,6 +59,11 @@ public final class ProblemReporter {
         body.put("detail", problem.detail());
         body.put("cause", problem.reason().code());
         body.put("traceId", traceId);
+        own.forEach((name, value) -> {
+            if (!name.equals("status") && !name.equals("detail")) {
+                body.put(name, value);
+            }
+        });
         return JsonMapper.shared().writeValueAsBytes(body);
     }
 }

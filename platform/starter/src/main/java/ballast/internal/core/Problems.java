@@ -5,6 +5,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.io.buffer.DataBufferLimitException;
+import org.springframework.validation.method.MethodValidationResult;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.reactive.function.client.WebClientException;
@@ -26,6 +27,13 @@ public final class Problems {
         // What the team threw on purpose wins over whatever it wraps.
         if (error instanceof ErrorResponse response && !(error instanceof ServerWebInputException)) {
             return ofResponse(response, error);
+        }
+        ResponseStatus declared = error instanceof Problem
+                ? null
+                : AnnotatedElementUtils.findMergedAnnotation(error.getClass(), ResponseStatus.class);
+        if (declared != null) {
+            return Problem.ofStatus(
+                    declared.code().value(), declared.reason().isEmpty() ? null : declared.reason(), error);
         }
         Problem known = find(error, Problem.class);
         if (known != null) {
@@ -51,11 +59,7 @@ public final class Problems {
         if (find(error, TimeoutException.class) != null) {
             return new Problem(Cause.DEADLINE, "A step of the request timed out.", error);
         }
-        ResponseStatus declared = AnnotatedElementUtils.findMergedAnnotation(error.getClass(), ResponseStatus.class);
-        return declared == null
-                ? Problem.ofStatus(500, null, error)
-                : Problem.ofStatus(
-                        declared.code().value(), declared.reason().isEmpty() ? null : declared.reason(), error);
+        return Problem.ofStatus(500, null, error);
     }
 
     public static <T> @Nullable T find(Throwable error, Class<T> type) {
@@ -70,9 +74,10 @@ public final class Problems {
 
     private static Problem ofResponse(ErrorResponse response, Throwable error) {
         int status = response.getStatusCode().value();
-        String invalid = status == 400 ? InvalidInput.describe(error) : null;
-        return Problem.ofStatus(
-                status, invalid != null ? invalid : response.getBody().getDetail(), error);
+        String detail = response.getBody().getDetail();
+        boolean springsWording = error instanceof ServerWebInputException || error instanceof MethodValidationResult;
+        String invalid = status == 400 && (springsWording || detail == null) ? InvalidInput.describe(error) : null;
+        return Problem.ofStatus(status, invalid != null ? invalid : detail, error);
     }
 
     private static String upstreamOf(WebClientResponseException reply) {

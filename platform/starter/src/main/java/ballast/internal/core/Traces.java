@@ -1,8 +1,13 @@
 package ballast.internal.core;
 
 import com.google.errorprone.annotations.MustBeClosed;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanContext;
+import io.opentelemetry.api.trace.TraceFlags;
+import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
+import io.opentelemetry.sdk.trace.IdGenerator;
 import org.reactivestreams.Subscription;
 import reactor.core.CorePublisher;
 import reactor.core.CoreSubscriber;
@@ -22,6 +27,19 @@ public final class Traces {
     public static Context of(ContextView context) {
         RequestContext request = RequestContext.of(context);
         return request != null ? request.trace() : Context.current();
+    }
+
+    /** With tracing off, or left out by a predicate, a request has no span. Its errors and log lines still need an id. */
+    public static Context under(Context parent, Span span) {
+        if (span.getSpanContext().isValid()) {
+            return parent.with(span);
+        }
+        if (Span.fromContext(parent).getSpanContext().isValid()) {
+            return parent;
+        }
+        IdGenerator ids = IdGenerator.random();
+        return parent.with(Span.wrap(SpanContext.create(
+                ids.generateTraceId(), ids.generateSpanId(), TraceFlags.getDefault(), TraceState.getDefault())));
     }
 
     @MustBeClosed

@@ -1,16 +1,10 @@
 package ballast.internal.observation;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import ballast.internal.core.Problem;
 import ballast.internal.core.Traces;
-import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
-import io.micrometer.core.instrument.Timer;
-import io.micrometer.core.instrument.binder.http.Outcome;
-import io.micrometer.core.instrument.config.MeterFilter;
-import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
@@ -20,82 +14,78 @@ import io.opentelemetry.context.Scope;
 import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.context.propagation.TextMapGetter;
 import io.opentelemetry.context.propagation.TextMapPropagator;
-import java.time.Duration;
+import java.net.URI;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentMap;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.client.reactive.ClientHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientRequestObservationContext;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.server.ServerWebExchange;
 
 /**
- * A span and a timer for each HTTP exchange, under Spring's usual names and tags. Spring's own observations build and
- * sort their tags for every request; here a timer is looked up, and only sampled spans get attributes.
+ * A span and a timer for each HTTP exchange, under Spring's usual names and tags. An observation builds and sorts its
+ * tags for every request, so one is made only where the application {@linkplain HttpObservations has a use for it}.
+ * Otherwise a timer is looked up, and only sampled spans get attributes.
  */
 public final class HttpTelemetry {
 
     /** The status of an exchange that ended without a reply. */
     public static final int NO_STATUS = 0;
 
-    // Few enough to keep the series count low, with an edge at the usual targets and at each default deadline.
-    private static final Duration[] BUCKETS = LongStream.of(
-                    1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2000, 5000, 10_000)
-            .mapToObj(Duration::ofMillis)
-            .toArray(Duration[]::new);
+    /** The warm-up's upstream, and an attribute of its exchanges. The application's handlers never hear of those. */
+    public static final String WARM_UP = "ballast-warm-up";
+
     private static final Set<HttpMethod> KNOWN_METHODS = Set.of(HttpMethod.values());
 
     private static final TextMapGetter<HttpHeaders> GETTER =
             (headers, name) -> headers == null ? null : headers.getFirst(name);
 
-    private record Series(@Nullable String upstream, String method, String uri, int status, String error) {}
-
     private final Tracer tracer;
     private final TextMapPropagator propagator;
-    private final MeterRegistry registry;
-    private final ConcurrentMap<Series, Timer> timers = new ConcurrentHashMap<>();
+    private final HttpTimers timers;
+    private final HttpObservations observations;
 
-    public HttpTelemetry(Tracer tracer, ContextPropagators propagators, MeterRegistry registry) {
+    public HttpTelemetry(
+            Tracer tracer, ContextPropagators propagators, MeterRegistry registry, HttpObservations observations) {
         this.tracer = tracer;
         this.propagator = propagators.getTextMapPropagator();
-        this.registry = registry;
+        this.timers = new HttpTimers(registry);
+        this.observations = observations;
     }
 
-    /** Prometheus refuses timers of one name unless all have buckets, and Boot's own clients use this name too. */
-    public static MeterFilter bucketsForAllClients() {
-        DistributionStatisticConfig buckets = DistributionStatisticConfig.builder()
-                .serviceLevelObjectives(
-                        Stream.of(BUCKETS).mapToDouble(Duration::toNanos).toArray())
-                .build();
-        return new MeterFilter() {
-            @Override
-            public DistributionStatisticConfig configure(Meter.Id id, DistributionStatisticConfig config) {
-                return id.getName().equals("http.client.requests") ? config.merge(buckets) : config;
-            }
-        };
+    public Measurement startServing(ServerWebExchange exchange) {
+        ServerHttpRequest request = exchange.getRequest();
+        boolean observe = observations.inUse() && exchange.getAttribute(WARM_UP) == null;
+        Observation.Context details = HttpObservations.contextOf(exchange);
+        Measurement measurement =
+                new Measurement(null, request.getMethod(), parent(request.getHeaders()), observe, () -> details);
+        // The application may add to it, whether or not it is observed.
+        measurement.details = details;
+        return measurement;
     }
 
-    public Measurement startServing(HttpMethod method, HttpHeaders headers) {
-        return new Measurement(null, method, propagator.extract(Context.root(), headers, GETTER));
+    /** For a request that Spring never sees. Its exchange is made only if a span or an observation needs it. */
+    public Measurement startRefusing(HttpMethod method, HttpHeaders headers, Supplier<ServerWebExchange> exchange) {
+        return new Measurement(
+                null, method, parent(headers), observations.inUse(), () -> HttpObservations.contextOf(exchange.get()));
     }
 
-    public Measurement startCalling(String upstream, HttpMethod method, Context parent) {
-        return new Measurement(upstream, method, parent);
+    /** @param request what WebClient was asked for, if known */
+    public Measurement startCalling(
+            String upstream, HttpMethod method, URI uri, @Nullable ClientRequest request, Context parent) {
+        boolean observe = observations.inUse() && !upstream.equals(WARM_UP);
+        return new Measurement(
+                upstream, method, parent, observe, () -> HttpObservations.contextOf(method, uri, request));
     }
 
-    private Timer register(Series series) {
-        boolean answered = series.status() != NO_STATUS;
-        String noStatus = series.upstream() == null ? "UNKNOWN" : "CLIENT_ERROR";
-        return Timer.builder(series.upstream() == null ? "http.server.requests" : "http.client.requests")
-                .tags(series.upstream() == null ? Tags.empty() : Tags.of("client.name", series.upstream()))
-                .tags("method", series.method(), "uri", series.uri())
-                .tag("status", answered ? Integer.toString(series.status()) : noStatus)
-                .tag("outcome", Outcome.forStatus(series.status()).name())
-                .tags("error", series.error(), "exception", series.error())
-                .serviceLevelObjectives(BUCKETS)
-                .register(registry);
+    private Context parent(HttpHeaders incoming) {
+        return propagator.extract(Context.root(), incoming, GETTER);
     }
 
     public final class Measurement {
@@ -103,47 +93,85 @@ public final class HttpTelemetry {
         private final long startedAt = System.nanoTime();
         private final @Nullable String upstream;
         private final String method;
-        private final Span span;
         private final Context trace;
+        private final @Nullable ObservedExchange observed;
+        private Observation.@Nullable Context details;
 
-        private Measurement(@Nullable String upstream, HttpMethod method, Context parent) {
+        private Measurement(
+                @Nullable String upstream,
+                HttpMethod method,
+                Context parent,
+                boolean observe,
+                Supplier<Observation.Context> context) {
             this.upstream = upstream;
             this.method = KNOWN_METHODS.contains(method) ? method.name() : "UNKNOWN";
-            span = tracer.spanBuilder(this.method)
+            observed = observe ? observations.start(context.get(), parent) : null;
+            if (observed != null) {
+                trace = observed.trace();
+                details = observed.details();
+                return;
+            }
+            Span span = tracer.spanBuilder(this.method)
                     .setParent(parent)
                     .setSpanKind(upstream == null ? SpanKind.SERVER : SpanKind.CLIENT)
                     .startSpan();
-            trace = parent.with(span);
+            trace = Traces.under(parent, span);
+            details = span.isRecording() ? context.get() : null;
         }
 
         public Context trace() {
             return trace;
         }
 
+        /** Puts the observation where Spring's and Reactor's own instrumentation looks for its parent. */
+        public reactor.util.context.Context addTo(reactor.util.context.Context context, Context requestTrace) {
+            return observed == null
+                    ? context
+                    : context.put(ObservationThreadLocalAccessor.KEY, observed.scopedTo(requestTrace));
+        }
+
         public void propagateTo(HttpHeaders outgoing) {
+            if (observed != null) {
+                observed.addHeadersTo(outgoing);
+            }
             propagator.inject(trace, outgoing, (headers, name, value) -> outgoing.set(name, value));
+        }
+
+        /** Shows an upstream's status and headers to the observation. The body stays the caller's. */
+        public void answeredBy(@Nullable ClientHttpResponse reply) {
+            if (observed != null && reply != null && details instanceof ClientRequestObservationContext call) {
+                call.setResponse(ClientResponse.create(reply.getStatusCode())
+                        .headers(headers -> headers.addAll(reply.getHeaders()))
+                        .build());
+            }
         }
 
         /** @param uri a template from a bounded set, never a raw path */
         public void finish(String uri, int status, @Nullable Problem problem) {
             String error = problem == null ? "none" : problem.reason().code();
-            Timer timer = timers.computeIfAbsent(
-                    new Series(upstream, method, uri, status, error), HttpTelemetry.this::register);
+            HttpTimers.Series series = new HttpTimers.Series(upstream, method, uri, status, error);
+            boolean failed = status >= 500 || (problem != null && problem.status() >= 500);
             long nanos = System.nanoTime() - startedAt;
-            if (!span.isRecording()) {
-                timer.record(nanos, NANOSECONDS);
-                return;
+            Span span = observed != null ? observed.span() : Span.fromContext(trace);
+            if (span.isRecording() && details != null) {
+                SpanAttributes.set(span, series, details, failed);
             }
-            // The histogram takes its exemplar from the current span.
-            try (Scope ignored = Traces.enter(trace)) {
-                timer.record(nanos, NANOSECONDS);
-            }
-            timer.getId().getTagsAsIterable().forEach(tag -> span.setAttribute(tag.getKey(), tag.getValue()));
-            if (status >= 500 || (problem != null && problem.status() >= 500)) {
+            if (failed) {
                 span.setStatus(StatusCode.ERROR, error);
             }
-            span.updateName("http " + method.toLowerCase(Locale.ROOT) + " " + uri)
-                    .end();
+            if (observed != null) {
+                observed.stop(problem, failed, context -> timers.recordObserved(series, context, nanos));
+            } else if (span.isRecording()) {
+                // The histogram takes its exemplar from the current span.
+                try (Scope _ = Traces.enter(trace)) {
+                    timers.record(series, details, nanos);
+                }
+                series.tags().forEach(tag -> span.setAttribute(tag.getKey(), tag.getValue()));
+                span.updateName("http " + method.toLowerCase(Locale.ROOT) + " " + uri)
+                        .end();
+            } else {
+                timers.record(series, details, nanos);
+            }
         }
     }
 }

@@ -57,7 +57,7 @@ public final class BareErrors {
         // The request's Host header and query may be malformed, so they are not used.
         return cors.headersFor(
                 HttpMethod.valueOf(request.method().name()),
-                () -> URI.create("http://unknown.invalid" + request.uri().split("\\?", 2)[0]),
+                () -> URI.create(RouteProbe.NO_ORIGIN + request.uri().split("\\?", 2)[0]),
                 new HttpHeaders(new Netty4HeadersAdapter(request.requestHeaders())));
     }
 

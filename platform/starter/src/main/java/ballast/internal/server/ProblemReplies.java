@@ -33,8 +33,15 @@ final class ProblemReplies implements WebFilter {
     private final FailureDelay failureDelay;
     private final ErrorCors cors;
     private final OwnErrorHandlers own;
+    private final ProblemMembers members;
 
-    ProblemReplies(ProblemReporter reporter, FailureDelay failureDelay, ErrorCors cors, OwnErrorHandlers own) {
+    ProblemReplies(
+            ProblemReporter reporter,
+            FailureDelay failureDelay,
+            ErrorCors cors,
+            OwnErrorHandlers own,
+            ProblemMembers members) {
+        this.members = members;
         this.own = own;
         this.cors = cors;
         this.failureDelay = failureDelay;
@@ -82,7 +89,7 @@ final class ProblemReplies implements WebFilter {
             return connection.abort(error);
         }
         byte[] body = reporter.body(
-                problem, Span.fromContext(request.trace()).getSpanContext().getTraceId());
+                problem, Span.fromContext(request.trace()).getSpanContext().getTraceId(), members.of(error, problem));
         response.setRawStatusCode(problem.status());
         describe(response.getHeaders(), problem, error, body.length);
         if (response.getHeaders().getAccessControlAllowOrigin() == null) {

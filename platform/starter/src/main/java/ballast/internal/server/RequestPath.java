@@ -17,6 +17,7 @@ import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * The one path that a request takes. Before it come the connection's limits, in {@link ConnectionGuard}. After it come
@@ -46,9 +47,10 @@ public final class RequestPath implements WebFilter {
             Streams streams,
             BodyMemory memory,
             ServerCodecConfigurer codecs,
+            ObjectProvider<JsonMapper> json,
             ObjectProvider<Routing> routing) {
         steps.add(new Telemetry(telemetry, loops, http));
-        steps.add(new ProblemReplies(reporter, delay, cors, ownHandlers));
+        steps.add(new ProblemReplies(reporter, delay, cors, ownHandlers, new ProblemMembers(json)));
         routing.ifAvailable(rules -> steps.add(rules.beforeAdmission()));
         steps.add(new AdmissionStep(http, admission));
         steps.add(new Deadline(http, streams, memory, codecs));

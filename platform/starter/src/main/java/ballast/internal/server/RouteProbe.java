@@ -1,6 +1,7 @@
 package ballast.internal.server;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.net.URI;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.http.server.reactive.AbstractServerHttpRequest;
 import org.springframework.http.server.reactive.AbstractServerHttpResponse;
 import org.springframework.http.server.reactive.SslInfo;
+import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.util.LinkedMultiValueMap;
 import org.springframework.util.MultiValueMap;
 import org.springframework.web.reactive.HandlerMapping;
@@ -30,6 +32,9 @@ import reactor.core.publisher.Mono;
 
 /** Asks Spring how it would route a request. A lookup writes to its exchange, so it is given a detached copy. */
 public final class RouteProbe implements SmartInitializingSingleton {
+
+    /** In place of a Host header that may be malformed. */
+    static final String NO_ORIGIN = "http://unknown.invalid";
 
     private final ApplicationContext context;
     private final @Nullable String basePath;
@@ -60,6 +65,25 @@ public final class RouteProbe implements SmartInitializingSingleton {
                 _ -> Mono.empty(),
                 requireNonNull(codecs),
                 new AcceptHeaderLocaleContextResolver());
+    }
+
+    /** An exchange that describes a request which was refused before Spring saw it. */
+    public ServerWebExchange refused(HttpMethod method, String target, HttpHeaders headers, String route, int status) {
+        ServerWebExchange exchange = exchange(method, uriOf(target), headers);
+        exchange.getResponse().setRawStatusCode(status);
+        var details = new ServerRequestObservationContext(
+                exchange.getRequest(), exchange.getResponse(), exchange.getAttributes());
+        details.setPathPattern(route.startsWith("/") ? route : null);
+        exchange.getAttributes().put(ServerRequestObservationContext.CURRENT_OBSERVATION_CONTEXT_ATTRIBUTE, details);
+        return exchange;
+    }
+
+    private URI uriOf(String target) {
+        try {
+            return URI.create(NO_ORIGIN + RequestTarget.escape(target));
+        } catch (IllegalArgumentException _) {
+            return URI.create(NO_ORIGIN + requireNonNullElse(basePath, "") + "/");
+        }
     }
 
     /** Empty for an unknown path. Fails for a known one with the wrong method or media type. */

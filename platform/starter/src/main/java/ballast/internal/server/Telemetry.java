@@ -13,10 +13,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
+import org.springframework.web.server.handler.ExceptionHandlingWebHandler;
 import org.springframework.web.util.pattern.PathPattern;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.SignalType;
@@ -40,7 +42,7 @@ final class Telemetry implements WebFilter {
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         ServerHttpRequest http = exchange.getRequest();
-        HttpTelemetry.Measurement measurement = telemetry.startServing(http.getMethod(), http.getHeaders());
+        HttpTelemetry.Measurement measurement = telemetry.startServing(exchange);
         RequestContext request = new RequestContext(measurement.trace(), amznTraceId(http), client(http));
         request.attachTo(exchange);
         CallerConnection.attachTo(exchange, loops);
@@ -52,9 +54,23 @@ final class Telemetry implements WebFilter {
             Problem problem = request.problem();
             // Recorded as 499, as if the caller had hung up, so that no rule or dashboard takes it for a server error.
             int recorded = problem != null && problem.reason() == Cause.CALLER_DEADLINE ? problem.status() : status;
+            if (problem == null && status >= 400) {
+                noteHandledException(exchange);
+            }
             measurement.finish(route(exchange, status), recorded, problem);
         });
-        return Traces.carry(served).contextWrite(context -> context.put(RequestContext.class, request));
+        return Traces.carry(served)
+                .contextWrite(
+                        context -> measurement.addTo(context.put(RequestContext.class, request), request.trace()));
+    }
+
+    /** Where Spring leaves an exception that the application has answered for itself. */
+    private static void noteHandledException(ServerWebExchange exchange) {
+        Throwable handled = exchange.getAttribute(ExceptionHandlingWebHandler.HANDLED_WEB_EXCEPTION);
+        if (handled != null) {
+            ServerRequestObservationContext.findCurrent(exchange.getAttributes())
+                    .ifPresent(context -> context.setError(handled));
+        }
     }
 
     /**
@@ -75,6 +91,10 @@ final class Telemetry implements WebFilter {
         PathPattern pattern = exchange.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE);
         if (pattern != null) {
             return pattern.getPatternString();
+        }
+        if (exchange.getAttribute(HttpTelemetry.WARM_UP) != null) {
+            // The warm-up finds its meters by this, to remove them.
+            return HttpTelemetry.WARM_UP;
         }
         return status == 404 ? "NOT_FOUND" : "UNKNOWN";
     }
