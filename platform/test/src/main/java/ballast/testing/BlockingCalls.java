@@ -21,6 +21,8 @@ public final class BlockingCalls implements BlockHoundIntegration {
         // Each reads a file once in the life of the JVM.
         builder.allowBlockingCallsInside("java.lang.ClassLoader", "loadClass")
                 .allowBlockingCallsInside("java.util.ResourceBundle", "getBundleImpl");
+        // Spring reads /dev/urandom here, which never waits.
+        builder.allowBlockingCallsInside("org.springframework.util.MimeTypeUtils", "generateMultipartBoundary");
         // Like a synchronized block, a lock parks only when two threads meet, which would fail tests at random.
         builder.allowBlockingCallsInside("java.util.concurrent.locks.ReentrantLock", "lock");
         // An idle pool thread that waits for its next task blocks no request.

@@ -18,6 +18,8 @@ public enum Cause {
     /** An upstream's 404, 409 or 422, passed on. */
     UPSTREAM_DECLINED(404),
     INTERNAL(500),
+    /** A 5xx that the application chose, other than 500. The status varies. */
+    APPLICATION(503),
     UPSTREAM_FAILED(502),
     OVERLOADED(503),
     SHUTTING_DOWN(503),

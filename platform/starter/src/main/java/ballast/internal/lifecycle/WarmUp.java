@@ -3,6 +3,7 @@ package ballast.internal.lifecycle;
 import ballast.internal.admission.FailureDelay;
 import ballast.internal.client.UpstreamClients;
 import ballast.internal.core.RequestContext;
+import ballast.internal.observation.HttpTelemetry;
 import ballast.internal.runtime.RequestLoops;
 import ballast.internal.server.ConnectionLimits;
 import ballast.internal.server.RequestPath;
@@ -51,7 +52,7 @@ public final class WarmUp implements ApplicationRunner {
 
     private static final Logger log = LoggerFactory.getLogger(WarmUp.class);
 
-    private static final String NAME = "ballast-warm-up";
+    private static final String NAME = HttpTelemetry.WARM_UP;
     // Past the second compiler's threshold.
     private static final int MAX_REQUESTS = 10_000;
     // Enough to keep a few loops busy, and so to reach the code that only runs under concurrency.
@@ -126,6 +127,10 @@ public final class WarmUp implements ApplicationRunner {
         return WebHttpHandlerBuilder.applicationContext(application)
                 .filters(filters -> filters.removeIf(filter ->
                         !(filter instanceof RequestPath || (security != null && security.isSecurityFilter(filter)))))
+                .filters(filters -> filters.addFirst((exchange, chain) -> {
+                    exchange.getAttributes().put(NAME, true);
+                    return chain.filter(exchange);
+                }))
                 .filter(WarmUpRoute::refuseSome)
                 .observationRegistry(ObservationRegistry.NOOP)
                 .build();

@@ -41,6 +41,7 @@ public final class EarlyRefusals {
     private final ShedUrls shedUrls;
     private final HttpTelemetry telemetry;
     private final ProblemReporter reporter;
+    private final RouteProbe routes;
     private final BiFunction<HttpMethod, PathContainer, RouteLimits> limits;
     private final TrustedProxies proxies;
     private final @Nullable String basePath;
@@ -52,11 +53,13 @@ public final class EarlyRefusals {
             ShedUrls shedUrls,
             HttpTelemetry telemetry,
             ProblemReporter reporter,
+            RouteProbe routes,
             ObjectProvider<WebFluxProperties> webFlux) {
         this.admission = admission;
         this.shedUrls = shedUrls;
         this.telemetry = telemetry;
         this.reporter = reporter;
+        this.routes = routes;
         limits = RouteLimits.lookup(http);
         proxies = new TrustedProxies(requireNonNullElse(http.trustedHops(), 1));
         basePath = webFlux.getIfAvailable(WebFluxProperties::new).getBasePath();
@@ -86,7 +89,7 @@ public final class EarlyRefusals {
 
         Problem byLoop = admission.turnAway(channel.eventLoop(), priority, caller);
         if (byLoop != null) {
-            return reply(byLoop, method, "UNKNOWN", headers);
+            return reply(byLoop, method, request.uri(), "UNKNOWN", headers);
         }
         if (known == null && headers.containsHeader(HttpHeaders.AUTHORIZATION)) {
             // A route goes by who the caller turns out to be, not by an address that it may share with the flood.
@@ -94,7 +97,9 @@ public final class EarlyRefusals {
         }
         ShedUrls.Route route = shedUrls.find(method.name(), request.uri(), headers.getFirst(HttpHeaders.ACCEPT));
         Problem byRoute = route == null ? null : route.shedder().turnAway(priority, caller);
-        return route == null || byRoute == null ? null : reply(byRoute, method, route.pattern(), headers);
+        return route == null || byRoute == null
+                ? null
+                : reply(byRoute, method, request.uri(), route.pattern(), headers);
     }
 
     /** With no body to skip, no connection to close and no CORS headers to find. */
@@ -129,8 +134,10 @@ public final class EarlyRefusals {
         return channel.remoteAddress() instanceof InetSocketAddress peer ? peer.getHostString() : "unknown";
     }
 
-    private FullHttpResponse reply(Problem problem, HttpMethod method, String route, HttpHeaders headers) {
-        HttpTelemetry.Measurement measurement = telemetry.startServing(method, headers);
+    private FullHttpResponse reply(
+            Problem problem, HttpMethod method, String target, String route, HttpHeaders headers) {
+        HttpTelemetry.Measurement measurement = telemetry.startRefusing(
+                method, headers, () -> routes.refused(method, target, headers, route, problem.status()));
         reporter.report(problem, route);
         byte[] body = reporter.body(
                 problem, Span.fromContext(measurement.trace()).getSpanContext().getTraceId());

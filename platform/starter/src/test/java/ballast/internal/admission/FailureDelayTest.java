@@ -30,7 +30,7 @@ class FailureDelayTest {
     @ParameterizedTest
     @EnumSource(Cause.class)
     void onlyFailuresThatMakeAnInstanceLookIdleAreDelayed(Cause cause) {
-        boolean delayed = Set.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL)
+        boolean delayed = Set.of(Cause.UPSTREAM_FAILED, Cause.BREAKER_OPEN, Cause.INTERNAL, Cause.APPLICATION)
                 .contains(cause);
 
         assertDays(delay.delayFor(new Problem(cause, "Failed."), request(100)), delayed ? 16 : 0);
