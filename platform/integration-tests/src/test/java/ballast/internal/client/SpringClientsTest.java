@@ -1,5 +1,7 @@
 package ballast.internal.client;
 
+import org.junit.jupiter.api.BeforeAll;
+
 import ballast.Upstreams;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,6 +61,14 @@ class SpringClientsTest {
             "spring.security.oauth2.client.provider.shop.token-uri=" + login.url() + "/token");
 
     private final WebClient client = service.context().getBean("fromBoot", WebClient.class);
+
+    /** A cold JVM can take longer than these time-outs. */
+    @BeforeAll
+    static void warmUp() {
+        for (Directory stub : List.of(service.directory(), unlisted, login)) {
+            await().until(() -> service.get("/via/fromBoot?url=" + stub.url() + "/people/7").status() == 200);
+        }
+    }
 
     @BeforeEach
     void reset() {

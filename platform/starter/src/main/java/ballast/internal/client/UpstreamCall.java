@@ -76,7 +76,7 @@ final class UpstreamCall {
         uriTag = upstream.origin().uriTags().of(details.uriTemplate());
         deadline = new CallDeadline(upstream.timeout(), context);
         permit = new CallPermit(upstream, method, uri, uriTag, write, context);
-        measurement = upstream.telemetry().startCalling(upstream.origin().tag(), method, Traces.of(context));
+        measurement = upstream.telemetry().startCalling(upstream.origin().tag(), method, uri, details.request(), Traces.of(context));
         writes = PendingWrites.of(context);
         loop = upstream.loops().forCall(context);
         timer = new LoopTimer(loop, this::timerFired);
@@ -313,6 +313,7 @@ final class UpstreamCall {
         attempt.dispose();
         permit.record(outcome, deadline.elapsedNanos());
         permit.release();
+        measurement.answeredBy(response);
         measurement.finish(uriTag, status(), outcome.problem());
         if (writes != null) {
             writes.callEnded(outcome.problem() != null, outcome.mayStillBeApplied());

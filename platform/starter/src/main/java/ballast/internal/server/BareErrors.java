@@ -64,7 +64,7 @@ public final class BareErrors {
         // The request's Host header and query may be malformed, so they are not used.
         return cors.headersFor(
                 HttpMethod.valueOf(method),
-                () -> URI.create("http://unknown.invalid" + uri.split("\\?", 2)[0]),
+                () -> URI.create(RouteProbe.NO_ORIGIN + uri.split("\\?", 2)[0]),
                 new HttpHeaders(new Netty4HeadersAdapter(headers)));
     }
 
