@@ -8,8 +8,10 @@ final class LoopStalled extends Drill {
 
     @Override
     protected Plan plan() {
-        return drill(THREADS, "Every 8 s, a handler blocks its request loop for 7 s. Moving it is turned off, as if it were a filter.")
-.with("ballast.threads.offload-blocking-routes=false");
+        return drill(
+                        THREADS,
+                        "Every 8 s, a handler blocks its request loop for 7 s. Moving it is turned off, as if it were a filter.")
+                .with("ballast.threads.offload-blocking-routes=false");
     }
 
     @Override

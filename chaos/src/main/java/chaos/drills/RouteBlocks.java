@@ -14,9 +14,9 @@ final class RouteBlocks extends Drill {
     @Override
     Runnable inject(Stage stage) {
         Runnable stop = stage.send(2, stage.app.get("/drill/block-the-loop?millis=300"));
-return () -> {
-stop.run();
-stage.restart();
-};
+        return () -> {
+            stop.run();
+            stage.restart();
+        };
     }
 }

@@ -1,12 +1,11 @@
 package ballast;
 
+import java.net.URI;
+import java.util.function.Function;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.web.reactive.function.client.WebClientRequestException;
-import java.net.URI;
 import reactor.core.publisher.Mono;
-import org.springframework.http.HttpHeaders;
-import java.util.function.Function;
-
 
 /**
  * A call to another service failed. If no reply came, this is what {@code WebClient} signals. If one came, Spring
@@ -20,7 +19,13 @@ public final class UpstreamException extends WebClientRequestException {
     private final boolean mayHaveBeenApplied;
 
     public UpstreamException(
-            String upstream, String reason, boolean mayHaveBeenApplied, HttpMethod method, URI uri, HttpHeaders headers, Throwable cause) {
+            String upstream,
+            String reason,
+            boolean mayHaveBeenApplied,
+            HttpMethod method,
+            URI uri,
+            HttpHeaders headers,
+            Throwable cause) {
         super(cause, method, uri, headers);
         this.upstream = upstream;
         this.reason = reason;

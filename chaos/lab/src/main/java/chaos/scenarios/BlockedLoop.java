@@ -1,8 +1,5 @@
 package chaos.scenarios;
 
-import chaos.traffic.Time;
-import java.time.Duration;
-
 import static chaos.harness.Plan.Topic.THREADS;
 
 import chaos.harness.Plan;
@@ -11,7 +8,9 @@ import chaos.harness.Scenario;
 import chaos.rig.Instance;
 import chaos.traffic.Answers;
 import chaos.traffic.Call;
+import chaos.traffic.Time;
 import chaos.traffic.Traffic;
+import java.time.Duration;
 
 final class BlockedLoop extends Scenario {
 
@@ -24,7 +23,8 @@ final class BlockedLoop extends Scenario {
                 routes wait behind them. Ballast, on one loop, answers every probe, logs the blocking line, and moves
                 those routes to the blocking pool.
                 """)
-                .fixedBy("Probes have an event loop of their own, and ballast.threads.offload-blocking-routes moves a route that blocks.")
+                .fixedBy(
+                        "Probes have an event loop of their own, and ballast.threads.offload-blocking-routes moves a route that blocks.")
                 .scaled("Ballast has one request loop, as on the smallest task.", "ballast.threads.loops=1")
                 .tryOldAdvice();
     }
@@ -54,13 +54,17 @@ final class BlockedLoop extends Scenario {
                 "blocking routes",
                 20,
                 seconds(10),
-                n -> app.get(n % 2 == 0 ? "/mistakes/query" : "/mistakes/query-after-call").within(seconds(2)));
+                n -> app.get(n % 2 == 0 ? "/mistakes/query" : "/mistakes/query-after-call")
+                        .within(seconds(2)));
         Answers others = run.traffic("callers", 40, seconds(10), me).await().after(settled);
         run.expect(
                 "percent of other calls under 100 ms, from 5 s",
                 100.0 * others.count(answer -> answer.served() && answer.millis() < 100) / others.count(),
                 atLeast(99));
-        run.expect("failed calls to the blocking routes, from 5 s", blockers.await().after(settled).failed(), NONE);
+        run.expect(
+                "failed calls to the blocking routes, from 5 s",
+                blockers.await().after(settled).failed(),
+                NONE);
         run.promise("routes moved", () -> app.metrics().sum("ballast_route_offloaded"), exactly(3));
     }
 }

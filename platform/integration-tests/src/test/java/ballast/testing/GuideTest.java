@@ -1,12 +1,10 @@
 package ballast.testing;
 
-import ballast.testing.stubs.Fault;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import ballast.Cache;
-import ballast.Upstreams;
+import ballast.testing.stubs.Fault;
 import ballast.testing.stubs.Identity;
 import ballast.testing.stubs.RoutesFile;
 import ballast.testing.stubs.Stubs;
@@ -14,9 +12,6 @@ import java.io.IOException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
-import org.springframework.web.service.annotation.GetExchange;
-import reactor.core.publisher.Mono;
 
 class GuideTest {
     private static final ClassLoader USUAL = Thread.currentThread().getContextClassLoader();

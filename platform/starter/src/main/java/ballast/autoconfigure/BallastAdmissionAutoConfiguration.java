@@ -1,10 +1,9 @@
 package ballast.autoconfigure;
 
-import ballast.internal.admission.Offloading;
-
 import ballast.internal.admission.Admission;
 import ballast.internal.admission.FailureDelay;
 import ballast.internal.admission.LoadShedder;
+import ballast.internal.admission.Offloading;
 import ballast.internal.admission.Refusals;
 import ballast.internal.admission.RouteAdmission;
 import ballast.internal.admission.ShedUrls;
@@ -30,7 +29,11 @@ public final class BallastAdmissionAutoConfiguration {
     @Bean(ROUTE_ADMISSION)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     RouteAdmission routeAdmission(
-            List<HandlerAdapter> adapters, Settings settings, LoadShedder.Factory shedders, ShedUrls shedUrls, Offloading offloading) {
+            List<HandlerAdapter> adapters,
+            Settings settings,
+            LoadShedder.Factory shedders,
+            ShedUrls shedUrls,
+            Offloading offloading) {
         return new RouteAdmission(adapters, settings, shedders, shedUrls, offloading);
     }
 }

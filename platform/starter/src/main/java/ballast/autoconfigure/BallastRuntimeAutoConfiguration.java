@@ -1,10 +1,9 @@
 package ballast.autoconfigure;
 
-import ballast.internal.runtime.ConnectionPools;
-
 import static java.util.Objects.requireNonNullElse;
 
 import ballast.internal.core.BodyMemory;
+import ballast.internal.runtime.ConnectionPools;
 import ballast.internal.runtime.DescriptorBudget;
 import ballast.internal.runtime.LoopWatchdog;
 import ballast.internal.runtime.OwnLoops;

@@ -1,7 +1,5 @@
 package ballast.autoconfigure;
 
-import ballast.internal.server.WebSocketMessageLimit;
-import org.springframework.core.annotation.Order;
 import ballast.internal.core.ProblemReporter;
 import ballast.internal.runtime.BlockingHandlers;
 import ballast.internal.server.BareErrors;
@@ -14,6 +12,7 @@ import ballast.internal.server.RequestPath;
 import ballast.internal.server.RouteProbe;
 import ballast.internal.server.SecurityCors;
 import ballast.internal.server.Streams;
+import ballast.internal.server.WebSocketMessageLimit;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -27,6 +26,7 @@ import org.springframework.boot.webflux.autoconfigure.WebHttpHandlerBuilderCusto
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.security.web.server.SecurityWebFilterChain;

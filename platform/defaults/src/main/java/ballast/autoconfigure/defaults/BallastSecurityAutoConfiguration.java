@@ -50,7 +50,8 @@ import reactor.core.publisher.Mono;
             ReactiveUserDetailsServiceAutoConfiguration.class
         },
         // It would add a chain with a login page.
-        beforeName = "org.springframework.boot.security.oauth2.client.autoconfigure.reactive.ReactiveOAuth2ClientWebSecurityAutoConfiguration")
+        beforeName =
+                "org.springframework.boot.security.oauth2.client.autoconfigure.reactive.ReactiveOAuth2ClientWebSecurityAutoConfiguration")
 @EnableWebFluxSecurity
 @EnableReactiveMethodSecurity
 public final class BallastSecurityAutoConfiguration {

@@ -1,37 +1,38 @@
 package ballast.internal.admission;
-import org.slf4j.MDC;
-import java.util.concurrent.locks.LockSupport;
 
-import org.springframework.beans.factory.annotation.Value;
-import java.lang.management.ManagementFactory;
-import org.springframework.web.bind.annotation.PostMapping;
-import ballast.Cache;
-import org.springframework.web.bind.annotation.RestController;
-import java.util.stream.IntStream;
-import ballast.Caches;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import reactor.core.publisher.Mono;
-import tools.jackson.databind.JsonNode;
-import ballast.testing.Response;
-import org.springframework.web.bind.annotation.RequestBody;
-import org.junit.jupiter.api.Test;
-import reactor.core.publisher.Flux;
-import java.util.concurrent.atomic.AtomicInteger;
-import reactor.core.scheduler.Schedulers;
-import java.lang.management.ThreadMXBean;
-import java.time.Duration;
-import ballast.testing.FixtureService;
-import org.springframework.web.reactive.function.client.WebClient;
-import org.springframework.http.MediaType;
-import java.util.concurrent.Semaphore;
-import ballast.testing.Fixture;
-import java.util.ArrayList;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.context.annotation.Import;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import ballast.Cache;
+import ballast.Caches;
+import ballast.testing.Fixture;
+import ballast.testing.FixtureService;
+import ballast.testing.Response;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slf4j.MDC;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Import;
+import org.springframework.http.MediaType;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import tools.jackson.databind.JsonNode;
 
 /** BlockHound fails this class if any of its sleeps runs on a loop. The blocked-loop scenario has undeclared ones. */
 class OffloadingTest {
@@ -112,7 +113,9 @@ class OffloadingTest {
         Response reply = service.send(
                 "POST", "/t/declared/steps", "{\"id\":\"1\"}", "traceparent: 00-" + trace + "-b7ad6b7169203331-00");
 
-        assertThat(reply.json().valueStream().map(JsonNode::asString)).hasSize(5).containsOnly("1 " + trace);
+        assertThat(reply.json().valueStream().map(JsonNode::asString))
+                .hasSize(5)
+                .containsOnly("1 " + trace);
     }
 
     @Test
@@ -142,7 +145,8 @@ class OffloadingTest {
     void aRouteThatKeepsItsLoopBusyIsMovedAlone() {
         assertThat(service.get("/t/spin").body()).startsWith("request");
 
-        await().atMost(Duration.ofMinutes(1)).until(() -> service.get("/t/spin").body().startsWith("blocking"));
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> service.get("/t/spin").body().startsWith("blocking"));
 
         assertThat(service.metric("ballast.route.offloaded", "uri", "/t/spin")).isOne();
         assertThat(service.metric("ballast.route.offloaded")).isOne();

@@ -1,35 +1,33 @@
 package ballast.internal.client;
-import org.mockito.Mockito;
 
-import java.util.concurrent.CompletableFuture;
-import org.springframework.web.service.registry.HttpServiceGroup.ClientType;
-import org.springframework.web.bind.annotation.RequestBody;
-
-import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.http.client.reactive.ReactorClientHttpConnector;
-import org.springframework.boot.SpringBootConfiguration;
-import org.springframework.web.service.annotation.GetExchange;
-import org.springframework.web.bind.annotation.RestController;
-import org.springframework.security.config.web.server.ServerHttpSecurity;
-import java.util.List;
-import org.springframework.core.io.buffer.DataBuffer;
-import reactor.core.publisher.Mono;
-import org.springframework.security.config.Customizer;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import reactor.core.publisher.Flux;
-import org.springframework.context.annotation.Bean;
-import org.springframework.web.bind.annotation.PathVariable;
-import java.time.Duration;
-import org.springframework.web.reactive.function.client.WebClient;
-import org.springframework.http.MediaType;
 import java.net.URI;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import org.springframework.web.bind.annotation.GetMapping;
+import java.util.concurrent.CompletableFuture;
+import org.mockito.Mockito;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
-
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.MediaType;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.oauth2.client.annotation.ClientRegistrationId;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.service.annotation.GetExchange;
+import org.springframework.web.service.registry.HttpServiceGroup.ClientType;
 import org.springframework.web.service.registry.ImportHttpServices;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClient;
 
 /** An application that knows nothing of Ballast. */
@@ -121,7 +119,11 @@ class Checkout {
 
         @PostMapping("/upload")
         Mono<String> upload(@RequestParam URI url, @RequestBody Flux<DataBuffer> body) {
-            return client.post().uri(url).body(body, DataBuffer.class).retrieve().bodyToMono(String.class);
+            return client.post()
+                    .uri(url)
+                    .body(body, DataBuffer.class)
+                    .retrieve()
+                    .bodyToMono(String.class);
         }
     }
 }

@@ -1,38 +1,36 @@
 package ballast.internal.client;
 
-import org.junit.jupiter.api.BeforeAll;
-
-import ballast.Upstreams;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.core.codec.DecodingException;
-import ballast.testing.stubs.Directory;
-import ballast.testing.stubs.Reply;
-import java.util.List;
-import org.springframework.web.reactive.function.client.WebClientRequestException;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import reactor.core.publisher.Mono;
-import ballast.testing.Response;
-import reactor.core.publisher.Flux;
-import org.junit.jupiter.api.Test;
-import org.reactivestreams.Publisher;
-import org.junit.jupiter.api.AutoClose;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import ballast.testing.FixtureService;
-import org.springframework.web.reactive.function.client.WebClient;
-import org.junit.jupiter.params.ParameterizedTest;
-import ballast.testing.stubs.Listener;
-import java.util.Map;
-import ballast.testing.stubs.Fault;
-import org.springframework.web.reactive.function.client.WebClientResponseException;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import ballast.UpstreamException;
+import ballast.Upstreams;
 import ballast.internal.client.Checkout.Person;
-import org.junit.jupiter.params.provider.ValueSource;
+import ballast.testing.FixtureService;
+import ballast.testing.Response;
+import ballast.testing.stubs.Directory;
+import ballast.testing.stubs.Fault;
+import ballast.testing.stubs.Listener;
+import ballast.testing.stubs.Reply;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.reactivestreams.Publisher;
+import org.springframework.core.codec.DecodingException;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.WebClientRequestException;
+import org.springframework.web.reactive.function.client.WebClientResponseException;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 class SpringClientsTest {
     @AutoClose
@@ -66,7 +64,8 @@ class SpringClientsTest {
     @BeforeAll
     static void warmUp() {
         for (Directory stub : List.of(service.directory(), unlisted, login)) {
-            await().until(() -> service.get("/via/fromBoot?url=" + stub.url() + "/people/7").status() == 200);
+            await().until(() ->
+                    service.get("/via/fromBoot?url=" + stub.url() + "/people/7").status() == 200);
         }
     }
 
@@ -102,7 +101,8 @@ class SpringClientsTest {
         assertThat(reply.assertProblem(504, "upstream-timeout")).contains("directory", "900 ms");
         assertThat(service.metric("http.client.requests", "client.name", "directory", "error", "upstream-timeout"))
                 .isPositive();
-        assertThat(service.metric("http.client.requests") - before
+        assertThat(service.metric("http.client.requests")
+                        - before
                         - service.identity().calls())
                 .isOne();
     }
@@ -139,7 +139,8 @@ class SpringClientsTest {
 
     @Test
     void aHandlerThatWaitsForItsOwnCallDoesNotHangItsLoop() {
-        assertThat(service.get("/wait?url=" + unlisted.url() + "/people/7").body()).isEqualTo("{\"id\":\"7\"}");
+        assertThat(service.get("/wait?url=" + unlisted.url() + "/people/7").body())
+                .isEqualTo("{\"id\":\"7\"}");
     }
 
     @Test
@@ -191,7 +192,9 @@ class SpringClientsTest {
         service.directory().fault(Fault.reset().first(1));
 
         String created = create(
-                        service.directory(), "k1", Mono.fromSupplier(() -> "{\"v\":" + versions.incrementAndGet() + "}"))
+                        service.directory(),
+                        "k1",
+                        Mono.fromSupplier(() -> "{\"v\":" + versions.incrementAndGet() + "}"))
                 .block();
 
         assertThat(created).contains("\"v\":1");
@@ -220,13 +223,25 @@ class SpringClientsTest {
         payments.heal();
 
         Flux.range(0, 10).flatMap(_ -> person(payments.url())).blockLast();
-        service.bean(Upstreams.class).webClient("payments").get().uri("/people/7").retrieve().toBodilessEntity().block();
+        service.bean(Upstreams.class)
+                .webClient("payments")
+                .get()
+                .uri("/people/7")
+                .retrieve()
+                .toBodilessEntity()
+                .block();
         assertThat(payments.lastHeaders().get("Authorization")).isEqualTo("Bearer ours");
         service.bean(Checkout.People.class).findAsShop("7").block();
         assertThat(unlisted.lastHeaders().get("Authorization")).isEqualTo("Bearer ours");
         assertThat(login.calls()).isEqualTo(fetches + 1);
 
-        service.bean(Upstreams.class).webClient("payments").get().uri(unlisted.url() + "/people/7").retrieve().toBodilessEntity().block();
+        service.bean(Upstreams.class)
+                .webClient("payments")
+                .get()
+                .uri(unlisted.url() + "/people/7")
+                .retrieve()
+                .toBodilessEntity()
+                .block();
         assertThat(unlisted.lastHeaders().get("Authorization")).isNull();
     }
 

@@ -1,42 +1,42 @@
 package ballast.internal.client;
 
-import ballast.Upstreams;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.api.AfterAll;
-import java.util.stream.Stream;
-import ballast.testing.stubs.Certificates;
-import reactor.core.Disposable;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.core.io.buffer.DataBuffer;
-import io.netty.channel.ChannelHandlerContext;
-import ballast.testing.Wire;
-import reactor.core.publisher.Mono;
-import io.netty.buffer.ByteBuf;
-import ballast.testing.Response;
-import reactor.core.publisher.Flux;
-import org.junit.jupiter.api.Test;
-import reactor.netty.DisposableServer;
-import java.nio.file.Path;
-import java.time.Duration;
-import org.junit.jupiter.api.BeforeAll;
-import ballast.testing.FixtureService;
-import org.springframework.web.reactive.function.client.WebClient;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.ArrayList;
-import java.util.Set;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import ballast.UpstreamException;
+import ballast.Upstreams;
+import ballast.testing.FixtureService;
+import ballast.testing.Response;
+import ballast.testing.Wire;
+import ballast.testing.stubs.Certificates;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.netty.DisposableServer;
 import reactor.netty.http.Http2SslContextSpec;
-import reactor.netty.tcp.SslProvider;
 import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.server.HttpServer;
+import reactor.netty.tcp.SslProvider;
 
 /** Streams to and from an upstream whose time-out is 400 ms and whose bulkhead holds 8 calls. */
 class UpstreamStreamsTest {
@@ -56,14 +56,15 @@ class UpstreamStreamsTest {
         Path pem = certificates.pem();
         plain = server().protocol(HttpProtocol.HTTP11, HttpProtocol.H2C).bindNow();
         secure = server().protocol(HttpProtocol.H2)
-                .secure(tls -> tls.sslContext((SslProvider.GenericSslContextSpec<?>) Http2SslContextSpec.forServer(pem.toFile(), pem.toFile())))
+                .secure(tls -> tls.sslContext((SslProvider.GenericSslContextSpec<?>)
+                        Http2SslContextSpec.forServer(pem.toFile(), pem.toFile())))
                 .bindNow();
         List<String> settings = new ArrayList<>(certificates.bundle("h2", "truststore"));
         settings.addAll(List.of(
                 "ballast.threads.loops=1",
-"ballast.http.max-connections=200",
-"ballast.upstreams.directory.max-concurrent=8",
-"ballast.upstreams.identity.max-concurrent=8",
+                "ballast.http.max-connections=200",
+                "ballast.upstreams.directory.max-concurrent=8",
+                "ballast.upstreams.identity.max-concurrent=8",
                 "ballast.http.stream-silence=3s",
                 "ballast.http.max-body=50MB",
                 "ballast.upstreams.model.url=" + url("/model"),
@@ -75,7 +76,8 @@ class UpstreamStreamsTest {
                 "ballast.upstreams.h2.http2=true",
                 "ballast.upstreams.h2.ssl-bundle=h2"));
         service = new FixtureService(Checkout.class, settings.toArray(String[]::new)).start();
-        await().until(() -> service.get("/via/fromBoot?url=" + url("/model/protocol")).status() == 200);
+        await().until(() ->
+                service.get("/via/fromBoot?url=" + url("/model/protocol")).status() == 200);
     }
 
     private static HttpServer server() {
@@ -88,12 +90,18 @@ class UpstreamStreamsTest {
                     response.header("Content-Type", name.contains("event") ? "text/event-stream" : "application/json");
                     return switch (name) {
                         case "late-event" -> response.sendHeaders().sendString(events.delaySubscription(LATE));
-                        case "late-event-and-headers" -> Mono.delay(LATE).then(Mono.defer(() -> response.sendString(events).then()));
+                        case "late-event-and-headers" ->
+                            Mono.delay(LATE)
+                                    .then(Mono.defer(
+                                            () -> response.sendString(events).then()));
                         case "no-event" -> response.sendHeaders().neverComplete();
-                        case "endless-events" -> response.sendString(Flux.just("data:" + "x".repeat(8000) + "\n\n").repeat());
-                        case "count" -> response.sendString(request.receive()
-                                .reduce(0, (bytes, buffer) -> bytes + buffer.readableBytes())
-                                .map(String::valueOf));
+                        case "endless-events" ->
+                            response.sendString(Flux.just("data:" + "x".repeat(8000) + "\n\n")
+                                    .repeat());
+                        case "count" ->
+                            response.sendString(request.receive()
+                                    .reduce(0, (bytes, buffer) -> bytes + buffer.readableBytes())
+                                    .map(String::valueOf));
                         case "hang" -> request.receive().then(Mono.never());
                         default -> response.sendString(Mono.just("{\"id\":\"" + request.protocol() + "\"}"));
                     };
@@ -125,7 +133,12 @@ class UpstreamStreamsTest {
         WebClient model = service.bean(Upstreams.class).webClient("model");
         List<CompletableFuture<String>> streams = new ArrayList<>();
         for (int n = 0; n < 12; n++) {
-            Flux<String> events = model.get().uri("/no-event").retrieve().toEntityFlux(String.class).block().getBody();
+            Flux<String> events = model.get()
+                    .uri("/no-event")
+                    .retrieve()
+                    .toEntityFlux(String.class)
+                    .block()
+                    .getBody();
             streams.add(events.next()
                     .onErrorResume(UpstreamException.fallback(failure -> Mono.just(failure.reason())))
                     .toFuture());
@@ -139,7 +152,8 @@ class UpstreamStreamsTest {
     void anUploadIsLimitedBySilence() throws Exception {
         String megabyte = "x".repeat(1 << 20);
         try (Wire wire = service.connect()) {
-            wire.send(Wire.head("POST /upload?url=" + url("/model/count"), "Content-Length: " + 20 * megabyte.length()));
+            wire.send(
+                    Wire.head("POST /upload?url=" + url("/model/count"), "Content-Length: " + 20 * megabyte.length()));
             for (int n = 0; n < 20; n++) {
                 wire.send(megabyte);
                 Thread.sleep(50);
@@ -151,7 +165,8 @@ class UpstreamStreamsTest {
 
     @Test
     void aSmallStreamedBodyKeepsTheTimeOut() {
-        String detail = service.send("POST", "/upload?url=" + url("/model/hang"), "{}").assertProblem(504, "upstream-timeout");
+        String detail =
+                service.send("POST", "/upload?url=" + url("/model/hang"), "{}").assertProblem(504, "upstream-timeout");
 
         assertThat(detail).contains("400 ms");
     }
@@ -168,7 +183,10 @@ class UpstreamStreamsTest {
                 .subscribe();
 
         for (int round = 0; round < 20; round++) {
-            assertThat(Flux.range(0, 10).flatMap(_ -> protocol(client)).collectList().block())
+            assertThat(Flux.range(0, 10)
+                            .flatMap(_ -> protocol(client))
+                            .collectList()
+                            .block())
                     .containsOnly("HTTP/2.0");
         }
 
@@ -193,7 +211,11 @@ class UpstreamStreamsTest {
     }
 
     private static Mono<String> protocol(WebClient client) {
-        return client.get().uri("/protocol").retrieve().bodyToMono(Checkout.Person.class).map(Checkout.Person::id);
+        return client.get()
+                .uri("/protocol")
+                .retrieve()
+                .bodyToMono(Checkout.Person.class)
+                .map(Checkout.Person::id);
     }
 
     private static String url(String path) {

@@ -12,9 +12,9 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.http.MediaType;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -47,8 +47,8 @@ class Feeds {
         WebSocketHandler echo = session -> session.send(session.receive().map(WebSocketMessage::retain))
                 .doFirst(() -> session.closeStatus().subscribe(status -> routes.closeCodes.add(status.getCode())));
         WebSocketHandler deaf = _ -> Mono.never();
-        WebSocketHandler flood = session ->
-                session.send(Flux.generate(sink -> sink.next(session.textMessage("a".repeat(1000)))));
+        WebSocketHandler flood =
+                session -> session.send(Flux.generate(sink -> sink.next(session.textMessage("a".repeat(1000)))));
         return new SimpleUrlHandlerMapping(Map.of("/ws/echo", echo, "/ws/deaf", deaf, "/ws/flood", flood), -1);
     }
 

@@ -188,7 +188,9 @@ class StreamsTest {
     }
 
     private Wire upload(String path, int bytes) throws IOException {
-        return connect().send(Wire.head("POST " + path, "Content-Length: 200000")).send(new byte[bytes]);
+        return connect()
+                .send(Wire.head("POST " + path, "Content-Length: 200000"))
+                .send(new byte[bytes]);
     }
 
     private Wire upgrade(String path) throws IOException {
@@ -218,7 +220,8 @@ class StreamsTest {
     /** Waits for a close frame with this code, and for the end of the connection. */
     static void assertClosed(Wire wire, int code) throws IOException {
         wire.readUntil("\u0088");
-        assertThat(wire.readUntil("" + (char) (code >> 8) + (char) (code & 0xff))).hasSize(3);
+        assertThat(wire.readUntil("" + (char) (code >> 8) + (char) (code & 0xff)))
+                .hasSize(3);
         wire.rest();
     }
 }

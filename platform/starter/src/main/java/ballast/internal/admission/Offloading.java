@@ -1,19 +1,19 @@
 package ballast.internal.admission;
 
+import ballast.internal.core.Cause;
+import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
+import ballast.internal.runtime.BlockingRoute;
+import ballast.internal.runtime.ThreadSizes;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
-import io.micrometer.core.instrument.Gauge;
-import ballast.internal.runtime.ThreadSizes;
-import ballast.internal.core.Cause;
-import java.util.concurrent.ConcurrentMap;
-import ballast.internal.runtime.BlockingRoute;
-import ballast.internal.core.Problem;
-import java.util.function.Supplier;
 
 /** Runs a handler on the blocking pool if its route was declared to block, or has been seen to. */
 public final class Offloading {

@@ -1,17 +1,15 @@
 package ballast.internal.admission;
 
-import java.util.Set;
-
-import ballast.internal.runtime.BlockingRoute;
-import java.util.function.Supplier;
-
 import ballast.internal.core.Priority;
 import ballast.internal.core.RequestContext;
+import ballast.internal.runtime.BlockingRoute;
 import ballast.internal.settings.OverloadSettings;
 import ballast.internal.settings.Settings;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.Supplier;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -42,8 +40,12 @@ public final class RouteAdmission implements HandlerAdapter, Ordered {
     private final ConcurrentMap<Key, Route> routes = new ConcurrentHashMap<>();
 
     public RouteAdmission(
-            List<HandlerAdapter> others, Settings settings, LoadShedder.Factory factory, ShedUrls shedUrls, Offloading offloading) {
-this.offloading = offloading;
+            List<HandlerAdapter> others,
+            Settings settings,
+            LoadShedder.Factory factory,
+            ShedUrls shedUrls,
+            Offloading offloading) {
+        this.offloading = offloading;
         this.shedUrls = shedUrls;
         this.factory = factory;
         this.adapters = others;

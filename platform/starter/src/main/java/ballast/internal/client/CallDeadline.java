@@ -1,13 +1,12 @@
 package ballast.internal.client;
 
-import org.springframework.http.MediaType;
-
 import ballast.internal.core.Cause;
 import ballast.internal.core.RequestContext;
 import ballast.internal.core.SharedCalls;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
 import reactor.util.context.ContextView;
 
 /** The time that one call has: its upstream's time-out, or what is left of its request's deadline if that is less. */

@@ -1,7 +1,5 @@
 package ballast.internal.client;
 
-import java.util.concurrent.Semaphore;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ballast.internal.core.Cause;
@@ -10,6 +8,7 @@ import ballast.internal.core.RequestContext;
 import java.net.URI;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpMethod;
@@ -76,7 +75,8 @@ final class CallPermit {
             return upstream.problem(Cause.UPSTREAM_THROTTLED, "asked for this call to wait")
                     .withRetryAfter(wait);
         }
-        admission = upstream.policy().admit(this::identity, request, safe || upstream.settings().retryIdempotentWrites());
+        admission = upstream.policy()
+                .admit(this::identity, request, safe || upstream.settings().retryIdempotentWrites());
         return admission == ResiliencePolicy.Admission.REFUSED
                 ? upstream.problem(Cause.BREAKER_OPEN, "is failing, so such calls to it are paused")
                 : null;
@@ -99,7 +99,9 @@ final class CallPermit {
     private Suspects.Call identity() {
         if (identity == null) {
             // A read by POST, such as the check of a token, names its record in its body.
-            String body = upstream.kind() == Upstream.Kind.READ_ONLY && method.equals(HttpMethod.POST) ? BodyText.of(write, uri) : "";
+            String body = upstream.kind() == Upstream.Kind.READ_ONLY && method.equals(HttpMethod.POST)
+                    ? BodyText.of(write, uri)
+                    : "";
             // A digest, so that neither a long URI nor a token is kept.
             UUID record = UUID.nameUUIDFromBytes((method + " " + uri + " " + body).getBytes(UTF_8));
             identity = new Suspects.Call(method + " " + UriTags.endpoint(uriTag, uri), record, caller());

@@ -1,31 +1,30 @@
 package ballast.internal.client;
 
-import ballast.internal.core.SharedCalls;
-import org.springframework.web.reactive.function.client.ExchangeFunction;
-import org.springframework.security.oauth2.client.web.ClientAttributes;
-import org.springframework.http.HttpHeaders;
-import org.springframework.security.oauth2.client.ClientCredentialsReactiveOAuth2AuthorizedClientProvider;
-import org.springframework.security.oauth2.client.endpoint.OAuth2ClientCredentialsGrantRequest;
-import org.springframework.web.reactive.function.client.ClientResponse;
-import org.springframework.web.reactive.function.client.ClientRequest;
-import reactor.core.publisher.Mono;
-import ballast.internal.settings.Settings;
-import ballast.internal.core.Cause;
-import org.springframework.security.oauth2.client.AuthorizedClientServiceReactiveOAuth2AuthorizedClientManager;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.http.client.reactive.ClientHttpConnector;
 import ballast.UpstreamException;
-import org.springframework.security.oauth2.client.endpoint.WebClientReactiveClientCredentialsTokenResponseClient;
+import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
-import org.springframework.security.oauth2.client.registration.ReactiveClientRegistrationRepository;
-import org.springframework.security.oauth2.client.InMemoryReactiveOAuth2AuthorizedClientService;
+import ballast.internal.core.SharedCalls;
+import ballast.internal.settings.Settings;
 import ballast.internal.settings.UpstreamSettings;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.client.reactive.ClientHttpConnector;
+import org.springframework.security.oauth2.client.AuthorizedClientServiceReactiveOAuth2AuthorizedClientManager;
+import org.springframework.security.oauth2.client.ClientCredentialsReactiveOAuth2AuthorizedClientProvider;
+import org.springframework.security.oauth2.client.InMemoryReactiveOAuth2AuthorizedClientService;
 import org.springframework.security.oauth2.client.OAuth2AuthorizeRequest;
 import org.springframework.security.oauth2.client.ReactiveOAuth2AuthorizedClientService;
-
+import org.springframework.security.oauth2.client.endpoint.OAuth2ClientCredentialsGrantRequest;
 import org.springframework.security.oauth2.client.endpoint.ReactiveOAuth2AccessTokenResponseClient;
+import org.springframework.security.oauth2.client.endpoint.WebClientReactiveClientCredentialsTokenResponseClient;
+import org.springframework.security.oauth2.client.registration.ReactiveClientRegistrationRepository;
+import org.springframework.security.oauth2.client.web.ClientAttributes;
 import org.springframework.security.oauth2.core.AuthorizationGrantType;
 import org.springframework.security.oauth2.core.OAuth2AuthorizationException;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
+import reactor.core.publisher.Mono;
 
 /** Gets tokens by the client credentials grant, for an upstream's registration or one that a call names. */
 public final class ClientCredentials implements Credentials {
@@ -87,8 +86,8 @@ public final class ClientCredentials implements Credentials {
                         .principal(PRINCIPAL)
                         .build())
                 .map(client -> client.getAccessToken().getTokenValue())
-// Nothing of the first caller's applies, such as the pool that it runs on.
-.contextWrite(_ -> reactor.util.context.Context.of(FETCHING, true));
+                // Nothing of the first caller's applies, such as the pool that it runs on.
+                .contextWrite(_ -> reactor.util.context.Context.of(FETCHING, true));
     }
 
     private static UpstreamException refused(String id, ClientRequest request, Throwable error) {

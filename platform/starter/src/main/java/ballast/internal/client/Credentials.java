@@ -1,10 +1,10 @@
 package ballast.internal.client;
 
-import org.springframework.web.reactive.function.client.ClientResponse;
-import org.springframework.web.reactive.function.client.ClientRequest;
-import reactor.core.publisher.Mono;
-import org.springframework.web.reactive.function.client.ExchangeFunction;
 import ballast.internal.settings.UpstreamSettings;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
+import reactor.core.publisher.Mono;
 
 /** Adds this service's own credentials to the calls that ask for them. */
 public interface Credentials {

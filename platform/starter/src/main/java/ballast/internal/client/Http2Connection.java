@@ -1,14 +1,14 @@
 package ballast.internal.client;
 
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import java.time.Duration;
-import io.netty.channel.Channel;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http2.DefaultHttp2PingFrame;
 import io.netty.handler.codec.http2.DefaultHttp2WindowUpdateFrame;
 import io.netty.handler.codec.http2.Http2StreamChannel;
+import java.time.Duration;
 
 /** Keeps one call's trouble, or a dead peer, from holding up the other calls on an HTTP/2 connection. */
 final class Http2Connection extends ChannelInboundHandlerAdapter {

@@ -8,7 +8,8 @@ import ballast.internal.settings.UpstreamSettings;
  * @param tag what its calls are measured under
  * @param listed whether it has an entry under {@code ballast.upstreams}
  */
-record Origin(String name, String tag, boolean listed, UpstreamSettings settings, ResiliencePolicy policy, UriTags uriTags) {
+record Origin(
+        String name, String tag, boolean listed, UpstreamSettings settings, ResiliencePolicy policy, UriTags uriTags) {
 
     /** For replies, which must not reveal an address. */
     String publicName() {

@@ -1,18 +1,16 @@
 package ballast.internal.client;
 
-import org.jspecify.annotations.Nullable;
-
-import org.springframework.http.client.reactive.ClientHttpResponse;
-import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.http.HttpMethod;
 import java.net.URI;
-import reactor.core.publisher.Mono;
-import org.springframework.http.client.reactive.ClientHttpConnector;
-import org.springframework.http.client.reactive.ClientHttpRequest;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.reactive.ClientHttpConnector;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.http.client.reactive.ClientHttpResponse;
+import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClient;
 
 /** Stands in for the connector of a client that Ballast did not build, and guards each call by its origin. */
@@ -32,8 +30,8 @@ final class OriginConnector implements ClientHttpConnector {
     @Override
     public Mono<ClientHttpResponse> connect(
             HttpMethod method, URI uri, Function<? super ClientHttpRequest, Mono<Void>> write) {
-        return Mono.deferContextual(context ->
-                upstream(uri, UpstreamRequest.of(context).uri()).connect(method, uri, write));
+        return Mono.deferContextual(
+                context -> upstream(uri, UpstreamRequest.of(context).uri()).connect(method, uri, write));
     }
 
     private Upstream upstream(URI uri, @Nullable URI asked) {

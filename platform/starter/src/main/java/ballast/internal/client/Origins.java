@@ -1,26 +1,24 @@
 package ballast.internal.client;
 
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.Semaphore;
-import org.springframework.util.StringUtils;
-
-import ballast.internal.settings.BadSetting;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
-import java.net.URI;
-import ballast.internal.runtime.DescriptorBudget;
-import io.micrometer.core.instrument.MeterRegistry;
-import ballast.internal.settings.UpstreamSettings;
-import java.util.Locale;
-import ballast.internal.settings.Settings;
-import org.springframework.boot.context.properties.bind.Binder;
-import java.util.concurrent.ConcurrentMap;
-import java.util.Comparator;
-import ballast.internal.settings.Required;
 import static java.util.Objects.requireNonNullElse;
 
+import ballast.internal.runtime.DescriptorBudget;
+import ballast.internal.settings.BadSetting;
+import ballast.internal.settings.Required;
+import ballast.internal.settings.Settings;
+import ballast.internal.settings.UpstreamSettings;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.net.URI;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ConcurrentLruCache;
+import org.springframework.util.StringUtils;
 
 /** Finds the {@link Origin} of a name or a URL. Its state is bounded however many hosts are called. */
 public final class Origins {
@@ -50,7 +48,10 @@ public final class Origins {
         this.registry = registry;
         streams = new Semaphore(descriptors.upstreamStreams(settings.http().maxStreams()));
         entries = names().stream()
-                .map(name -> new Entry(name, originOf(url(name)) + StringUtils.trimTrailingCharacter(url(name).getRawPath(), '/') + "/"))
+                .map(name -> new Entry(
+                        name,
+                        originOf(url(name))
+                                + StringUtils.trimTrailingCharacter(url(name).getRawPath(), '/') + "/"))
                 .sorted(Comparator.comparingInt(entry -> -entry.prefix().length()))
                 .toList();
     }
@@ -76,7 +77,8 @@ public final class Origins {
     }
 
     Origin create(String name, boolean listed, UpstreamSettings upstream) {
-        return new Origin(name, name, listed, upstream, policy(name, upstream, registry), new UriTags(upstream.maxUriTags()));
+        return new Origin(
+                name, name, listed, upstream, policy(name, upstream, registry), new UriTags(upstream.maxUriTags()));
     }
 
     /** @param asked the URL before any filter, such as a load balancer's, changed it */
@@ -115,23 +117,22 @@ public final class Origins {
 
     private Origin unlisted(String host) {
         Origin known = measured.get(host);
-        if (known == null && measured.size() < MAX_MEASURED && !settings.upstreams().containsKey(host)) {
+        if (known == null
+                && measured.size() < MAX_MEASURED
+                && !settings.upstreams().containsKey(host)) {
             known = measured.computeIfAbsent(host, _ -> create(host, false, defaults));
         }
         return known != null ? known : others.get(host);
     }
 
     private Origin other(String host) {
-        return new Origin(host, "other", false, defaults, policy(host, defaults, new CompositeMeterRegistry()), new UriTags(0));
+        return new Origin(
+                host, "other", false, defaults, policy(host, defaults, new CompositeMeterRegistry()), new UriTags(0));
     }
 
     private ResiliencePolicy policy(String name, UpstreamSettings upstream, MeterRegistry meters) {
         return new ResiliencePolicy(
-                name,
-                upstream,
-                descriptors.upstreamCalls(upstream.maxConcurrent()),
-streams,
-                meters);
+                name, upstream, descriptors.upstreamCalls(upstream.maxConcurrent()), streams, meters);
     }
 
     private UpstreamSettings settingsOf(String name) {

@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param mayStillBeApplied whether the upstream could yet carry out a write that this service no longer waits for
  * @param mayHaveBeenApplied whether it may have carried out the write, or may yet
  */
-record Outcome(@Nullable Problem problem, BreakerEffect breaker, boolean retryable, boolean mayStillBeApplied, boolean mayHaveBeenApplied) {
+record Outcome(
+        @Nullable Problem problem,
+        BreakerEffect breaker,
+        boolean retryable,
+        boolean mayStillBeApplied,
+        boolean mayHaveBeenApplied) {
     // Worth retrying, since another instance may answer. A 500 would most likely recur.
     private static final Set<Integer> TRANSIENT = Set.of(502, 503, 504);
     // The work was queued, or a gateway stopped waiting for a server that may carry on.
@@ -63,11 +68,21 @@ record Outcome(@Nullable Problem problem, BreakerEffect breaker, boolean retryab
             case Ending.DeadlineTooShort _, Ending.Oversized _, Ending.RequestFailed _, Ending.Aborted _ ->
                 BreakerEffect.IGNORED;
         };
-        return new Outcome(problem, breaker, repeatable && !replied && ending instanceof Ending.ConnectionFailed, pending, written);
+        return new Outcome(
+                problem,
+                breaker,
+                repeatable && !replied && ending instanceof Ending.ConnectionFailed,
+                pending,
+                written);
     }
 
     private static Outcome ofStatus(
-            String upstream, int status, @Nullable Duration retryAfter, boolean repeatable, boolean pending, boolean written) {
+            String upstream,
+            int status,
+            @Nullable Duration retryAfter,
+            boolean repeatable,
+            boolean pending,
+            boolean written) {
         Problem problem = Problem.ofUpstreamStatus(upstream, status, retryAfter, null);
         if (problem.reason() == Cause.UPSTREAM_DECLINED) {
             return new Outcome(null, BreakerEffect.SUCCESS, false, pending, false);

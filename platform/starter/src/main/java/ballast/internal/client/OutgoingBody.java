@@ -1,21 +1,20 @@
 package ballast.internal.client;
 
-import java.time.Duration;
-import org.reactivestreams.Publisher;
-import org.springframework.http.HttpMethod;
-import reactor.core.publisher.Flux;
-import org.springframework.core.io.buffer.DataBuffer;
-import reactor.core.publisher.Mono;
 import java.nio.ByteBuffer;
-import org.springframework.http.HttpHeaders;
-import org.springframework.core.io.buffer.DefaultDataBufferFactory;
-import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpCookie;
-import org.springframework.util.MultiValueMap;
+import java.time.Duration;
 import java.util.function.Function;
-
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
+import org.springframework.http.HttpCookie;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.http.client.reactive.ClientHttpRequestDecorator;
+import org.springframework.util.MultiValueMap;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Writes a call's request. It follows the progress of a streamed body, and keeps a whole one that may be sent again. */
 final class OutgoingBody {
@@ -47,7 +46,8 @@ final class OutgoingBody {
         if (kept != null) {
             kept.headers().forEach(request.getHeaders()::putIfAbsent);
             request.getCookies().addAll(kept.cookies());
-            return request.writeWith(Mono.fromSupplier(() -> request.bufferFactory().wrap(kept.bytes())));
+            return request.writeWith(
+                    Mono.fromSupplier(() -> request.bufferFactory().wrap(kept.bytes())));
         }
         started = true;
         return write.apply(request.getMethod().equals(HttpMethod.GET) ? request : new Watched(request));

@@ -1,37 +1,36 @@
 package ballast.internal.client;
 
-import org.springframework.core.env.Environment;
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.function.UnaryOperator.identity;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.micrometer.observation.ObservationRegistry;
 import io.netty.channel.ChannelOption;
 import java.time.Duration;
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
-
-import static java.util.function.UnaryOperator.identity;
-import java.util.function.UnaryOperator;
-import org.springframework.boot.context.properties.bind.BindResult;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.http.client.ReactorResourceFactory;
-import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.springframework.beans.DirectFieldAccessor;
-import java.util.Set;
-import org.springframework.beans.factory.ObjectProvider;
-import org.slf4j.LoggerFactory;
-import org.springframework.http.client.reactive.ClientHttpConnector;
-import io.micrometer.observation.ObservationRegistry;
-import org.springframework.util.function.SingletonSupplier;
-import org.slf4j.Logger;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import org.jspecify.annotations.Nullable;
-import org.springframework.web.reactive.function.client.WebClient;
-import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.web.reactive.function.client.support.WebClientHttpServiceGroupConfigurer;
-import static java.util.Objects.requireNonNullElseGet;
-
+import java.util.function.UnaryOperator;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.context.properties.bind.BindResult;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.core.env.Environment;
+import org.springframework.http.client.ReactorResourceFactory;
+import org.springframework.http.client.reactive.ClientHttpConnector;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.support.WebClientHttpServiceGroupConfigurer;
 import reactor.netty.http.client.HttpClient;
 
 /**
@@ -47,8 +46,11 @@ public final class SpringClients implements BeanPostProcessor, WebClientHttpServ
     private final Binder binder;
     private final Set<Class<?>> unsupported = ConcurrentHashMap.newKeySet();
 
-    public SpringClients(ObjectProvider<UpstreamClients> clients, ObjectProvider<ReactorResourceFactory> resources, Environment environment) {
-binder = Binder.get(environment);
+    public SpringClients(
+            ObjectProvider<UpstreamClients> clients,
+            ObjectProvider<ReactorResourceFactory> resources,
+            Environment environment) {
+        binder = Binder.get(environment);
         this.clients = SingletonSupplier.of(clients::getObject);
         this.resources = resources;
     }
@@ -56,7 +58,8 @@ binder = Binder.get(environment);
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         // Any other class is a mock or a wrapper.
-        if (bean instanceof WebClient.Builder builder && bean.getClass().getSimpleName().equals("DefaultWebClientBuilder")) {
+        if (bean instanceof WebClient.Builder builder
+                && bean.getClass().getSimpleName().equals("DefaultWebClientBuilder")) {
             return guardOnBuild(builder);
         }
         if (bean instanceof WebClient client && bean.getClass().getSimpleName().equals("DefaultWebClient")) {
@@ -77,7 +80,8 @@ binder = Binder.get(environment);
         Function<String, BindResult<Duration>> setting = name -> binder.bind(
                 ConfigurationPropertyName.adapt("spring.http.serviceclient." + group + "." + name, '.'),
                 Bindable.of(Duration.class));
-        HttpClient reading = setting.apply("read-timeout").map(client::responseTimeout).orElseGet(() -> client);
+        HttpClient reading =
+                setting.apply("read-timeout").map(client::responseTimeout).orElseGet(() -> client);
         return setting.apply("connect-timeout")
                 .map(limit -> reading.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, Math.toIntExact(limit.toMillis())))
                 .orElseGet(() -> reading);

@@ -1,12 +1,10 @@
 package ballast.internal.client;
 
-import ballast.UpstreamException;
-
 import static java.util.Objects.requireNonNull;
 
+import ballast.UpstreamException;
 import ballast.internal.core.Problem;
 import ballast.internal.core.Problems;
-import ballast.internal.core.RetryAfter;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
@@ -178,7 +176,9 @@ final class StrictResponse extends ClientResponseWrapper {
 
     private boolean needsBody(java.lang.reflect.Type type) {
         int status = statusCode().value();
-        return (status == 200 || status == 201) && !MAY_BE_EMPTY.contains(type) && !response.upstream().isPlain();
+        return (status == 200 || status == 201)
+                && !MAY_BE_EMPTY.contains(type)
+                && !response.upstream().isPlain();
     }
 
     private static boolean isUnreadable(Throwable error) {

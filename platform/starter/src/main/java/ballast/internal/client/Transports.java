@@ -1,18 +1,11 @@
 package ballast.internal.client;
 
-import java.util.concurrent.ConcurrentHashMap;
-import ballast.internal.runtime.ConnectionPools;
-import java.util.concurrent.ConcurrentMap;
-import org.springframework.http.HttpHeaders;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.core.env.Environment;
-import ballast.internal.dns.DnsResolverGroup;
-import java.time.Duration;
-import reactor.netty.transport.NameResolverProvider;
 import static java.util.Objects.requireNonNull;
 
 import ballast.Upstreams;
+import ballast.internal.dns.DnsResolverGroup;
 import ballast.internal.runtime.ClientTls;
+import ballast.internal.runtime.ConnectionPools;
 import ballast.internal.runtime.DescriptorBudget;
 import ballast.internal.runtime.RequestLoops;
 import ballast.internal.settings.HttpSettings;
@@ -21,35 +14,42 @@ import ballast.internal.settings.UpstreamSettings;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.util.concurrent.EventExecutor;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
-import reactor.netty.http.HttpProtocol;
-import reactor.netty.http.client.HttpClientConfig;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.util.concurrent.EventExecutor;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.ssl.SslBundles;
+import org.springframework.core.env.Environment;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.util.StringUtils;
+import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.client.HttpClient;
+import reactor.netty.http.client.HttpClientConfig;
 import reactor.netty.resources.ConnectionProvider;
+import reactor.netty.transport.NameResolverProvider;
 
 /** Sets up Reactor Netty's client for an origin: its pool, TLS, protocol, resolver and time-outs. */
 public final class Transports implements AutoCloseable {
 
     // A stalled stream leaves several dozen reads queued, so their size decides its memory.
     private static final RecvByteBufAllocator READS = new AdaptiveRecvByteBufAllocator(512, 2048, 16 * 1024);
-    private static final NameResolverProvider USUAL_RESOLVER = NameResolverProvider.builder().build();
+    private static final NameResolverProvider USUAL_RESOLVER =
+            NameResolverProvider.builder().build();
 
     /** @param connectors one for each request loop, so that a call and its connection share a thread */
     record Transport(Map<EventLoop, ClientHttpConnector> connectors, Duration timeout) {}
@@ -85,7 +85,10 @@ public final class Transports implements AutoCloseable {
     Transport create(Origin origin) {
         UpstreamSettings settings = origin.settings();
         ConnectionProvider pool = ConnectionPools.ofUpstream(
-                origin.name(), settings, descriptors.upstreamConnectionsPerLoop(settings.maxConcurrent()) + descriptors.upstreamStreams(inbound.maxStreams()));
+                origin.name(),
+                settings,
+                descriptors.upstreamConnectionsPerLoop(settings.maxConcurrent())
+                        + descriptors.upstreamStreams(inbound.maxStreams()));
         pools.add(pool);
         HttpClient client = configure(HttpClient.create(pool).runOn(loops.resources()), origin);
         client.warmup().block();
@@ -95,7 +98,10 @@ public final class Transports implements AutoCloseable {
     /** Keeps the pool, and all else, that the application or Spring Boot gave this client. */
     Transport adapt(HttpClient own, Origin origin) {
         Duration timeout = choose(
-                own.configuration().responseTimeout(), "read-timeout", origin, origin.settings().timeout());
+                own.configuration().responseTimeout(),
+                "read-timeout",
+                origin,
+                origin.settings().timeout());
         HttpClient client = configure(own.responseTimeout(null), origin);
         // DecompressedResponse does the inflating.
         return onEachLoop(

@@ -1,14 +1,13 @@
 package ballast.internal.client;
-import ballast.internal.core.RelayedBody;
-
-import ballast.UpstreamException;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import ballast.UpstreamException;
 import ballast.internal.core.Cause;
 import ballast.internal.core.PendingWrites;
 import ballast.internal.core.Problem;
+import ballast.internal.core.RelayedBody;
 import ballast.internal.core.RetryAfter;
 import ballast.internal.core.Traces;
 import ballast.internal.observation.HttpTelemetry;
@@ -76,7 +75,8 @@ final class UpstreamCall {
         uriTag = upstream.origin().uriTags().of(details.uriTemplate());
         deadline = new CallDeadline(upstream.timeout(), context);
         permit = new CallPermit(upstream, method, uri, uriTag, write, context);
-        measurement = upstream.telemetry().startCalling(upstream.origin().tag(), method, uri, details.request(), Traces.of(context));
+        measurement = upstream.telemetry()
+                .startCalling(upstream.origin().tag(), method, uri, details.request(), Traces.of(context));
         writes = PendingWrites.of(context);
         loop = upstream.loops().forCall(context);
         timer = new LoopTimer(loop, this::timerFired);
@@ -120,7 +120,8 @@ final class UpstreamCall {
         attempt.dispose();
         Disposable.Swap current = Disposables.swap();
         attempt = current;
-        ClientHttpConnector connector = requireNonNull(upstream.transport().connectors().get(loop));
+        ClientHttpConnector connector =
+                requireNonNull(upstream.transport().connectors().get(loop));
         current.update(Mono.defer(() -> connector.connect(method, uri, this::send))
                 .subscribe(
                         this::received,
@@ -141,7 +142,7 @@ final class UpstreamCall {
         measurement.propagateTo(request.getHeaders());
         deadline.describeIn(request.getHeaders());
         return Mono.defer(() -> body.writeTo(request))
-.contextWrite(RelayedBody::mark)
+                .contextWrite(RelayedBody::mark)
                 .doOnSuccess(_ -> onLoop(this::sent))
                 // If the connection is still open, the error came from this service's own headers or body.
                 .onErrorResume(_ -> connected.isActive(), error -> {
@@ -184,7 +185,8 @@ final class UpstreamCall {
             timer.setIn(upstream.timeout());
         }
         int status = meaningOfStatus();
-        mayHaveBeenApplied = !upstream.isSafe(method) && outcome(new Ending.Completed()).mayHaveBeenApplied();
+        mayHaveBeenApplied =
+                !upstream.isSafe(method) && outcome(new Ending.Completed()).mayHaveBeenApplied();
         if (status == 504 && deadline.wasTooShort()) {
             end(new Ending.DeadlineTooShort());
         } else if (status / 100 == 3 && status != 304) {
@@ -332,7 +334,8 @@ final class UpstreamCall {
         Outcome.Safety safety = upstream.isSafe(method)
                 ? Outcome.Safety.READ
                 : body.mayBeRepeated(details.headers()) ? Outcome.Safety.IDEMPOTENT_WRITE : Outcome.Safety.WRITE;
-        return Outcome.of(upstream.name(), safety, phase, meaningOfStatus(), wait, ending).after(earlierAttempts);
+        return Outcome.of(upstream.name(), safety, phase, meaningOfStatus(), wait, ending)
+                .after(earlierAttempts);
     }
 
     private int meaningOfStatus() {

@@ -1,34 +1,30 @@
 package ballast.internal.client;
 
-import org.springframework.web.reactive.function.client.ClientResponse;
-import org.springframework.web.reactive.function.client.ClientRequest;
-import reactor.core.publisher.Mono;
-import org.springframework.web.reactive.function.client.ExchangeFunction;
-import org.jspecify.annotations.Nullable;
-
 import ballast.Upstreams;
 import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Problems;
 import ballast.internal.observation.HttpTelemetry;
-import ballast.internal.runtime.DescriptorBudget;
 import ballast.internal.runtime.RequestLoops;
 import ballast.internal.settings.BadSetting;
-import ballast.internal.settings.Required;
 import ballast.internal.settings.Settings;
 import ballast.internal.settings.UpstreamSettings;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.http.codec.CodecCustomizer;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.util.StringUtils;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
 import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.reactive.function.client.support.WebClientAdapter;
 import org.springframework.web.service.invoker.HttpServiceProxyFactory;
+import reactor.core.publisher.Mono;
 
 /** Builds each named upstream's client at start-up, so that a bad setting stops it and no request waits for one. */
 @Fallback
@@ -108,9 +104,10 @@ public final class UpstreamClients implements Upstreams, SmartInitializingSingle
     }
 
     static BadSetting noRegistration(String name, String id) {
-        return new BadSetting(("ballast.upstreams.%s.client-registration needs spring-boot-starter-security-oauth2-client,"
-                        + " and a registration named %s whose authorization-grant-type is client_credentials.")
-                .formatted(name, id));
+        return new BadSetting(
+                ("ballast.upstreams.%s.client-registration needs spring-boot-starter-security-oauth2-client,"
+                                + " and a registration named %s whose authorization-grant-type is client_credentials.")
+                        .formatted(name, id));
     }
 
     Origins origins() {
@@ -131,7 +128,8 @@ public final class UpstreamClients implements Upstreams, SmartInitializingSingle
                 ? next.exchange(request)
                 : Mono.deferContextual(context -> own.authorize(
                         request,
-                        origins.of(request.url(), UpstreamRequest.of(context).uri()).settings(),
+                        origins.of(request.url(), UpstreamRequest.of(context).uri())
+                                .settings(),
                         next));
     }
 
@@ -142,7 +140,8 @@ public final class UpstreamClients implements Upstreams, SmartInitializingSingle
                     codecs.forEach(customizer -> customizer.customize(configurer));
                     configurer
                             .defaultCodecs()
-                            .maxInMemorySize(Math.toIntExact(origin.settings().maxReply().toBytes()));
+                            .maxInMemorySize(
+                                    Math.toIntExact(origin.settings().maxReply().toBytes()));
                 })
                 .defaultRequest(request -> request.attribute(Problems.UPSTREAM_NAME, origin.name()))
                 .filter(UpstreamRequest::record);

@@ -1,15 +1,11 @@
 package ballast.internal.client;
 
 import java.net.URI;
-
-import java.util.Map;
-import org.springframework.http.HttpHeaders;
-
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
-import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
 import org.springframework.web.reactive.function.client.ExchangeFunction;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Mono;
@@ -37,7 +33,8 @@ final class UpstreamRequest {
     static Mono<ClientResponse> record(ClientRequest request, ExchangeFunction next) {
         UpstreamRequest known = new UpstreamRequest(request);
         return next.exchange(request)
-                .map(response -> known.response == null ? response : new StrictResponse(response, known.response, known))
+                .map(response ->
+                        known.response == null ? response : new StrictResponse(response, known.response, known))
                 .contextWrite(context -> context.put(UpstreamRequest.class, known));
     }
 

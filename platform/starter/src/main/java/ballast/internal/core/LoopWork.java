@@ -1,12 +1,11 @@
 package ballast.internal.core;
 
-import io.netty.util.concurrent.FastThreadLocal;
-import io.opentelemetry.context.Scope;
 import com.google.errorprone.annotations.MustBeClosed;
-import org.jspecify.annotations.Nullable;
-
+import io.netty.util.concurrent.FastThreadLocal;
 import io.opentelemetry.context.Context;
+import io.opentelemetry.context.Scope;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Lets another thread see which request an event loop is running. */
 public final class LoopWork {

@@ -1,7 +1,5 @@
 package ballast.internal.core;
 
-import reactor.core.scheduler.Scheduler;
-
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.ContextKey;
 import java.net.InetSocketAddress;
@@ -10,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
+import reactor.core.scheduler.Scheduler;
 import reactor.util.context.ContextView;
 
 /** One request, as the code below the handler sees it. It is in the Reactor context and in the trace's context. */

@@ -1,7 +1,5 @@
 package ballast.internal.core;
 
-import reactor.core.scheduler.Scheduler;
-
 import com.google.errorprone.annotations.MustBeClosed;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
@@ -16,6 +14,7 @@ import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
+import reactor.core.scheduler.Scheduler;
 import reactor.util.context.ContextView;
 
 /**
@@ -66,8 +65,11 @@ public final class Traces {
             @Override
             public void subscribe(CoreSubscriber<? super T> actual) {
                 Scheduler pool = SharedCalls.schedulerOf(actual.currentContext());
-                // Demand can run the application's code too. The least prefetch, so that a stalled reader holds no more.
-                new Carrier<T>(actual).subscribeTo(pool == null ? source : source.subscribeOn(pool).publishOn(pool, 1));
+                // Demand can run the application's code too. The least prefetch, so that a stalled reader holds no
+                // more.
+                new Carrier<T>(actual)
+                        .subscribeTo(
+                                pool == null ? source : source.subscribeOn(pool).publishOn(pool, 1));
             }
         };
     }

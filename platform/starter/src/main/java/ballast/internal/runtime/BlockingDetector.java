@@ -1,8 +1,8 @@
 package ballast.internal.runtime;
-import java.util.regex.Pattern;
 
-import java.util.stream.Stream;
 import java.time.Duration;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +16,7 @@ final class BlockingDetector {
     private static final long LONG_CPU_NANOS = Duration.ofMillis(200).toNanos();
 
     private static final Pattern FRAMEWORK =
- Pattern.compile("(java|jdk|sun|io\\.netty|org\\.springframework|tools\\.jackson)\\.");
+            Pattern.compile("(java|jdk|sun|io\\.netty|org\\.springframework|tools\\.jackson)\\.");
 
     enum Evidence {
         NONE,

@@ -1,19 +1,19 @@
 package ballast.internal.runtime;
 
-import ballast.internal.core.RequestContext;
-import java.lang.ref.WeakReference;
-import java.util.Deque;
-import java.util.ArrayDeque;
-import org.slf4j.LoggerFactory;
-import java.util.concurrent.atomic.AtomicInteger;
-import reactor.core.scheduler.Schedulers;
-import reactor.core.scheduler.Scheduler;
-import org.slf4j.Logger;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import ballast.internal.core.RequestContext;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /** One route's place to run: its event loop until it has been seen to block, and from then on the blocking pool. */
 public final class BlockingRoute {

@@ -1,16 +1,14 @@
 package ballast.internal.runtime;
-import java.net.SocketAddress;
 
 import ballast.internal.settings.Settings;
-import java.net.URI;
-import reactor.netty.resources.ConnectionProvider;
 import ballast.internal.settings.UpstreamSettings;
-import org.springframework.boot.context.properties.bind.Binder;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import org.jspecify.annotations.Nullable;
+import java.net.SocketAddress;
+import java.net.URI;
 import java.time.Duration;
-
+import org.jspecify.annotations.Nullable;
 import reactor.netty.http.client.Http2AllocationStrategy;
+import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.transport.AddressUtils;
 
 /** Pools of outbound connections. Reactor Netty keeps one for each remote address and request loop. */

@@ -1,8 +1,7 @@
 package ballast.internal.runtime;
 
-import ballast.internal.core.RequestContext;
 import ballast.internal.core.LoopWork;
-
+import ballast.internal.core.RequestContext;
 import io.netty.util.concurrent.FastThreadLocal;
 import java.time.Duration;
 import java.util.concurrent.Executor;

@@ -1,16 +1,15 @@
 package ballast.internal.runtime;
 
-import ballast.internal.core.RequestContext;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
-
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import ballast.internal.core.RequestContext;
 import ballast.internal.settings.ThreadSettings;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

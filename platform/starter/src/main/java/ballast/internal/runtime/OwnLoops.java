@@ -1,11 +1,10 @@
 package ballast.internal.runtime;
 
-import reactor.core.Disposables;
-import reactor.netty.resources.ConnectionProvider;
-import reactor.core.Disposable;
-
 import java.time.Duration;
 import org.springframework.http.client.ReactorResourceFactory;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.resources.LoopResources;
 
 /** Gives one server loops that nothing else in the JVM shares. They outlive a pause of the application context. */

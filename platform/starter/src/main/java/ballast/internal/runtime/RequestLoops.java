@@ -1,15 +1,14 @@
 package ballast.internal.runtime;
 
 import ballast.internal.core.RequestContext;
-import java.time.Duration;
-import reactor.core.scheduler.Schedulers;
 import ballast.internal.core.SharedCalls;
-import reactor.util.context.ContextView;
-
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import java.time.Duration;
 import java.util.stream.StreamSupport;
+import reactor.core.scheduler.Schedulers;
 import reactor.netty.resources.LoopResources;
+import reactor.util.context.ContextView;
 
 /** The event loops that serve requests. Upstream and Redis connections share them, which saves a hop per call. */
 public final class RequestLoops implements AutoCloseable {

@@ -1,6 +1,5 @@
 package ballast.internal.server;
 
-import io.netty.handler.codec.http.HttpRequest;
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
 import ballast.internal.core.ProblemReporter;
@@ -11,6 +10,7 @@ import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.opentelemetry.sdk.trace.IdGenerator;
@@ -41,7 +41,8 @@ public final class BareErrors {
                 && !bare.headers().contains(HttpHeaderNames.CONTENT_TYPE)) {
             bare.release();
             if (Connection.from(channel) instanceof HttpServerRequest request) {
-                corsHeaders(request.method().name(), request.uri(), request.requestHeaders()).forEach(bare.headers()::set);
+                corsHeaders(request.method().name(), request.uri(), request.requestHeaders())
+                        .forEach(bare.headers()::set);
             }
             return reply(Problem.ofStatus(bare.status().code(), null, null), bare.headers());
         }

@@ -1,9 +1,9 @@
 package ballast.internal.server;
 
-import io.netty.channel.ChannelHandler;
 import ballast.internal.runtime.RequestLoops;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.EventLoop;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;

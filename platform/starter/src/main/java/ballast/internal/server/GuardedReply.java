@@ -1,13 +1,12 @@
 package ballast.internal.server;
 
-import io.netty.channel.Channel;
-import java.util.Set;
-import org.springframework.web.reactive.HandlerMapping;
 import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
 import ballast.internal.core.Traces;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.Channel;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -21,6 +20,7 @@ import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;

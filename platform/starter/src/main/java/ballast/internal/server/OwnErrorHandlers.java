@@ -1,7 +1,5 @@
 package ballast.internal.server;
 
-import org.springframework.web.reactive.function.client.WebClientException;
-
 import ballast.internal.core.Problem;
 import ballast.internal.core.Problems;
 import java.util.List;
@@ -12,6 +10,7 @@ import org.springframework.boot.webflux.error.ErrorAttributes;
 import org.springframework.boot.webflux.error.ErrorWebExceptionHandler;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
+import org.springframework.web.reactive.function.client.WebClientException;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
 import reactor.core.publisher.Mono;

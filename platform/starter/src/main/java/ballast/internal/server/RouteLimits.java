@@ -61,7 +61,8 @@ record RouteLimits(Duration deadline, long maxBody, Duration bodyTimeout, Priori
                 requireNonNullElse(route.deadline(), http.deadline()),
                 requireNonNullElse(route.maxBody(), http.maxBody()).toBytes(),
                 requireNonNullElse(route.bodyTimeout(), http.bodyTimeout()),
-                route.priority(), route.blocking());
+                route.priority(),
+                route.blocking());
     }
 
     private static PathPattern parse(String path) {

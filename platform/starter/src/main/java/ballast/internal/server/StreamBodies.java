@@ -36,8 +36,8 @@ final class StreamBodies {
     StreamBodies(HttpSettings settings, BodyMemory memory) {
         this.memory = memory;
         heartbeat = settings.streamSilence().dividedBy(2);
-        holdBack =
-                Collections.min(List.of(HOLD_BACK, heartbeat, settings.deadline().dividedBy(2)));
+        holdBack = Collections.min(
+                List.of(HOLD_BACK, heartbeat, settings.deadline().dividedBy(2)));
     }
 
     static boolean isEvents(@Nullable MediaType type) {

@@ -91,7 +91,7 @@ public record HttpSettings(
             @Nullable DataSize maxBody,
             @Nullable Duration bodyTimeout,
             @DefaultValue("normal") Priority priority,
-@DefaultValue("false") boolean blocking) {
+            @DefaultValue("false") boolean blocking) {
 
         public Route {
             if (!StringUtils.hasText(path)) {

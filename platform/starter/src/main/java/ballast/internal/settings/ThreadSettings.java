@@ -24,6 +24,6 @@ public record ThreadSettings(
         @Nullable Integer blockingQueue,
         @Nullable Integer cpuThreads,
         @Nullable Integer cpuQueue,
-@DefaultValue("true") boolean offloadBlockingRoutes,
+        @DefaultValue("true") boolean offloadBlockingRoutes,
         @DefaultValue("500ms") Duration stallWarning,
         @DefaultValue("30s") Duration stuckAfter) {}

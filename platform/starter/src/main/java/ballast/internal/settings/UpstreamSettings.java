@@ -1,9 +1,9 @@
 package ballast.internal.settings;
-import org.springframework.boot.context.properties.bind.Binder;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationPropertiesSource;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
@@ -37,8 +37,8 @@ import org.springframework.util.unit.DataSize;
 public record UpstreamSettings(
         @Nullable String url,
         @Nullable String sslBundle,
-@DefaultValue("false") boolean http2,
-@Nullable String clientRegistration,
+        @DefaultValue("false") boolean http2,
+        @Nullable String clientRegistration,
         @DefaultValue("2s") Duration timeout,
         @DefaultValue("500ms") Duration connectTimeout,
         @DefaultValue("1s") Duration acquireTimeout,
@@ -47,7 +47,7 @@ public record UpstreamSettings(
         @DefaultValue("4s") Duration idleTimeout,
         @DefaultValue("60s") Duration maxLifetime,
         @DefaultValue("2") @MayBeZero int retries,
-@DefaultValue("false") boolean retryIdempotentWrites,
+        @DefaultValue("false") boolean retryIdempotentWrites,
         @DefaultValue("0.1") @MayBeZero double retryBudget,
         @DefaultValue("50") int breakerFailurePercent,
         @DefaultValue("20") int breakerMinimumCalls,

@@ -1,11 +1,5 @@
 package ballast.internal.client;
 
-import java.util.stream.IntStream;
-import java.util.concurrent.Semaphore;
-
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ballast.internal.core.Cause;
@@ -16,7 +10,11 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.opentelemetry.context.Context;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
@@ -27,17 +25,34 @@ class CallPermitTest {
 
     private static final int MINIMUM_CALLS = 4;
     // The breaker stays open for longer than any test runs.
-    private static final UpstreamSettings SETTINGS = new Binder(new MapConfigurationPropertySource(
-                    Map.of("it.breaker-minimum-calls", MINIMUM_CALLS, "it.breaker-open-for", "1d", "it.retry-idempotent-writes", true)))
+    private static final UpstreamSettings SETTINGS = new Binder(new MapConfigurationPropertySource(Map.of(
+                    "it.breaker-minimum-calls",
+                    MINIMUM_CALLS,
+                    "it.breaker-open-for",
+                    "1d",
+                    "it.retry-idempotent-writes",
+                    true)))
             .bindOrCreate("it", UpstreamSettings.class);
     private static final Outcome THROTTLED =
             Outcome.of("items", Outcome.Safety.READ, Phase.READING, 429, Duration.ofDays(1), new Ending.Completed());
     private static final Outcome UNREACHABLE = Outcome.of(
-            "items", Outcome.Safety.READ, Phase.CONNECTING, 0, null, new Ending.ConnectionFailed(new IllegalStateException()));
+            "items",
+            Outcome.Safety.READ,
+            Phase.CONNECTING,
+            0,
+            null,
+            new Ending.ConnectionFailed(new IllegalStateException()));
 
-    private final ResiliencePolicy policy = new ResiliencePolicy("items", SETTINGS, 10, new Semaphore(1), new SimpleMeterRegistry());
-    private final Upstream upstream =
-            new Upstream(new Origin("items", "items", true, SETTINGS, policy, null), Upstream.Kind.STRICT, null, Duration.ZERO, null, null, null);
+    private final ResiliencePolicy policy =
+            new ResiliencePolicy("items", SETTINGS, 10, new Semaphore(1), new SimpleMeterRegistry());
+    private final Upstream upstream = new Upstream(
+            new Origin("items", "items", true, SETTINGS, policy, null),
+            Upstream.Kind.STRICT,
+            null,
+            Duration.ZERO,
+            null,
+            null,
+            null);
     private final RequestContext request = new RequestContext(Context.root(), null, null);
 
     @Test
@@ -113,7 +128,7 @@ class CallPermitTest {
                 upstream,
                 method,
                 URI.create("http://items.invalid" + path),
-UriTags.NONE,
+                UriTags.NONE,
                 _ -> Mono.empty(),
                 reactor.util.context.Context.of(RequestContext.class, request));
     }

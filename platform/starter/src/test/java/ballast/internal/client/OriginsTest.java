@@ -1,21 +1,21 @@
 package ballast.internal.client;
 
-import ballast.autoconfigure.BallastSettingsAutoConfiguration;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.net.URI;
-import ballast.internal.runtime.DescriptorBudget;
-import java.util.function.IntFunction;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Consumer;
-import ballast.internal.settings.Settings;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import ballast.internal.settings.Required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ballast.autoconfigure.BallastSettingsAutoConfiguration;
+import ballast.internal.runtime.DescriptorBudget;
+import ballast.internal.settings.Required;
+import ballast.internal.settings.Settings;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.net.URI;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 class OriginsTest {
     private final SimpleMeterRegistry registry = new SimpleMeterRegistry();
@@ -47,7 +47,9 @@ class OriginsTest {
 
     @Test
     void aUrlThatAFilterRewroteKeepsItsEntry() {
-        withOrigins(origins -> assertThat(origins.of(URI.create("http://10.0.0.7/items"), URI.create("https://shop.example/items")).name())
+        withOrigins(origins -> assertThat(
+                        origins.of(URI.create("http://10.0.0.7/items"), URI.create("https://shop.example/items"))
+                                .name())
                 .isEqualTo("shop"));
     }
 

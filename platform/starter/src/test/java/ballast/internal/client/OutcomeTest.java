@@ -7,7 +7,6 @@ import ballast.internal.core.Problem;
 import io.netty.channel.ConnectTimeoutException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -97,7 +96,8 @@ class OutcomeTest {
     void aReplyWithRetryAfterIsNotRetriedAndPassesItOn(int status, Cause cause, Outcome.BreakerEffect breaker) {
         Duration wait = Duration.ofSeconds(30);
 
-        Outcome outcome = Outcome.of("directory", Outcome.Safety.READ, Phase.READING, status, wait, ENDINGS.get("completed"));
+        Outcome outcome =
+                Outcome.of("directory", Outcome.Safety.READ, Phase.READING, status, wait, ENDINGS.get("completed"));
 
         assertThat(outcome.problem().reason()).isEqualTo(cause);
         assertThat(outcome.problem().retryAfter()).isEqualTo(wait);

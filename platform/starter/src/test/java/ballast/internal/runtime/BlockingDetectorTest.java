@@ -1,14 +1,14 @@
 package ballast.internal.runtime;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ballast.internal.runtime.BlockingDetector.Activity;
 import ballast.internal.runtime.BlockingDetector.Evidence;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BlockingDetectorTest {
     private static final long MILLISECOND = 1_000_000;
@@ -53,7 +53,8 @@ class BlockingDetectorTest {
     @Test
     void aStarvedLoopACollectionOrAColdClassIsNoEvidence() {
         for (int n = 0; n < 100; n++) {
-            assertThat(detector.sample("starved", Activity.COMPUTING, n * MILLISECOND)).isEqualTo(Evidence.NONE);
+            assertThat(detector.sample("starved", Activity.COMPUTING, n * MILLISECOND))
+                    .isEqualTo(Evidence.NONE);
         }
         for (int n = 0; n < 100; n++) {
             Activity loading = n % 2 == 0 ? Activity.HARMLESS : Activity.COMPUTING;

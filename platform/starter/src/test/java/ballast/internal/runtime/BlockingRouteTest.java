@@ -1,12 +1,12 @@
 package ballast.internal.runtime;
 
-import ballast.internal.core.RequestContext;
-import org.junit.jupiter.api.Test;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ballast.internal.core.RequestContext;
 import ballast.internal.runtime.BlockingDetector.Evidence;
 import io.opentelemetry.context.Context;
+import org.junit.jupiter.api.Test;
 
 class BlockingRouteTest {
     private final BlockingRoute route = new BlockingRoute("GET /", new ThreadSizes(1, 4, 4, 1, 1));

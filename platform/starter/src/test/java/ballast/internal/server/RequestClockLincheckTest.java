@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 class RequestClockLincheckTest {
 
     private static final Duration DEADLINE = Duration.ofSeconds(5);
-    private static final RouteLimits LIMITS = new RouteLimits(DEADLINE, 0, Duration.ofSeconds(20), Priority.NORMAL, false);
+    private static final RouteLimits LIMITS =
+            new RouteLimits(DEADLINE, 0, Duration.ofSeconds(20), Priority.NORMAL, false);
 
     private static final class Scenario {
         final ManualLoop loop = new ManualLoop();

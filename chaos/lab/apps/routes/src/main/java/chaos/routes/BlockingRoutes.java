@@ -1,11 +1,10 @@
 package chaos.routes;
 
-import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.beans.factory.annotation.Qualifier;
-
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -25,7 +24,12 @@ class BlockingRoutes {
 
     @GetMapping("/mistakes/query-after-call")
     Mono<String> queryAfterCall() {
-        return directory.get().uri("/people/7").retrieve().bodyToMono(Person.class).then(Mono.fromCallable(this::query));
+        return directory
+                .get()
+                .uri("/people/7")
+                .retrieve()
+                .bodyToMono(Person.class)
+                .then(Mono.fromCallable(this::query));
     }
 
     @GetMapping("/mistakes/block")

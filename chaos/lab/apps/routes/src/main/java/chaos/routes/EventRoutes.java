@@ -32,7 +32,9 @@ class EventRoutes {
 
     @GetMapping(path = "/work/events/later", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
     Flux<Person> later() {
-        return Flux.just(PERSON).concatWith(quiet.asMono()).concatWith(Flux.just(LARGE).repeat());
+        return Flux.just(PERSON)
+                .concatWith(quiet.asMono())
+                .concatWith(Flux.just(LARGE).repeat());
     }
 
     @PostMapping("/work/events/flood")
