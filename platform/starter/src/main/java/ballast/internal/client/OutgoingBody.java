@@ -23,7 +23,7 @@ final class OutgoingBody {
     // So much can sit in the sockets' buffers that a slow upstream may still be reading it when the time-out passes.
     private static final long LARGE_BYTES = 1024 * 1024;
 
-    private record Copy(HttpHeaders headers, MultiValueMap<String, HttpCookie> cookies, byte[] bytes) {}
+    private record Copy(HttpHeaders headers, MultiValueMap<String, HttpCookie> cookies, ByteBuffer bytes) {}
 
     private final Function<? super ClientHttpRequest, Mono<Void>> write;
     private final boolean keep;
@@ -46,8 +46,8 @@ final class OutgoingBody {
         if (kept != null) {
             kept.headers().forEach(request.getHeaders()::putIfAbsent);
             request.getCookies().addAll(kept.cookies());
-            return request.writeWith(
-                    Mono.fromSupplier(() -> request.bufferFactory().wrap(kept.bytes())));
+            return request.writeWith(Mono.fromSupplier(
+                    () -> request.bufferFactory().wrap(kept.bytes().duplicate())));
         }
         started = true;
         return write.apply(request.getMethod().equals(HttpMethod.GET) ? request : new Watched(request));
@@ -110,7 +110,7 @@ final class OutgoingBody {
         private void keep(HttpHeaders headers, DataBuffer body) {
             ByteBuffer content = ByteBuffer.allocate(body.readableByteCount());
             body.toByteBuffer(content);
-            copy = new Copy(headers, getCookies(), content.array());
+            copy = new Copy(headers, getCookies(), content.clear());
         }
 
         private Flux<DataBuffer> counted(Publisher<? extends DataBuffer> body) {
