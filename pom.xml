@@ -22,6 +22,7 @@
     <module>platform/defaults</module>
     <module>service</module>
     <module>chaos/faults</module>
+    <module>chaos/database</module>
     <module>chaos</module>
   </modules>
 
@@ -115,6 +116,7 @@
       <id>lab</id>
       <modules>
         <module>platform/integration-tests</module>
+        <module>platform/data-tests</module>
         <module>chaos/lab/apps/routes</module>
         <module>chaos/lab/apps/stock</module>
         <module>chaos/lab/apps/hardened</module>

@@ -25,6 +25,9 @@ def figures:
       + "\(.calls.slow.lastMinute) slow; \(.active) active" | row("Upstream")),
   (.redis // empty | "\(.connections) connections; \(.reads.hit.lastMinute) hits, \(.reads.miss.lastMinute) misses, "
     + "\(.reads.bypass.lastMinute) bypassed; \(.evictionsPending) evictions pending" | row("Redis")),
+  (.databases // {} | to_entries[] | .key as $name | .value
+    | "\($name): \(if .available then "answering" else "not answering" end); \(.waiting) waiting, \(.refused.lastMinute) refused"
+    | row("Database")),
   (.memory | "long-lived heap \(.longLivedHeap | mb); direct \(.direct | mb); bodies \(.bodies | mb)" | row("Memory")),
   ("\(.logsDropped.lastMinute) lines dropped" | row("Logs"));
 
@@ -42,6 +45,8 @@ def findings:
       | ["memory-growing", "\(if .key == "direct" then "direct memory" else "the heap" end) is nearly full"]),
     (.redis // empty | select(.connections == 0 or .reads.bypass.lastMinute > 0.1 * ([.reads[].lastMinute] | add // 0))
       | ["redis-unavailable", "reads are going without Redis"]),
+    (.databases // {} | to_entries[] | select((.value.available | not) or .value.refused.lastMinute > 0)
+      | ["database-unavailable", "the database \(.key) \(if .value.available then "has had calls refused" else "is not answering" end)"]),
     (.upstreams | to_entries[] | .key as $name | .value | .calls.all as $calls
       | (select(.failed | over(0.05; $calls)) | ["upstream-failing", "\($name) is failing"]),
         (select(.calls.slow | over(0.1; $calls)) | ["upstream-slow", "\($name) is slow"])),

@@ -192,6 +192,7 @@ tests:
     interval: 1m
     input_series:
       - { series: 'ballast_redis_connections{application="away"}', values: 0x10 }
+      - { series: 'ballast_redis_factory_connected{application="spring"}', values: 0x10 }
       - { series: 'ballast_cache_reads_total{application="shard", result="bypass"}', values: 0+30x10 }
       - { series: 'ballast_cache_reads_total{application="shard", result="hit"}', values: 0+70x10 }
       - { series: 'ballast_redis_connections{application="fine"}', values: 2x4 0 0 2x4 }
@@ -203,6 +204,22 @@ tests:
         exp_samples:
           - { labels: '{alertname="RedisUnavailable", application="away"}', value: 1 }
           - { labels: '{alertname="RedisUnavailable", application="shard"}', value: 1 }
+          - { labels: '{alertname="RedisUnavailable", application="spring"}', value: 1 }
+
+  - name: DatabaseUnavailable
+    interval: 1m
+    input_series:
+      - { series: 'ballast_database_available{application="frozen", name="dataSource"}', values: 0x10 }
+      - { series: 'ballast_database_refused_total{application="busy", name="dataSource", reason="busy"}', values: 0+30x10 }
+      - { series: 'ballast_database_available{application="fine", name="dataSource"}', values: 1x4 0 1x4 }
+      - { series: 'ballast_database_refused_total{application="fine", name="dataSource"}', values: 0x4 500x5 }
+    promql_expr_test:
+      - { eval_time: 2m, expr: *firing, exp_samples: [] }
+      - eval_time: 8m
+        expr: *firing
+        exp_samples:
+          - { labels: '{alertname="DatabaseUnavailable", application="frozen"}', value: 1 }
+          - { labels: '{alertname="DatabaseUnavailable", application="busy"}', value: 1 }
 
   - name: MemoryGrowing
     interval: 1m

@@ -156,6 +156,7 @@ groups:
       - alert: RedisUnavailable
         expr: |
           min by (application) (ballast_redis_connections) == 0
+          or min by (application) (ballast_redis_factory_connected) == 0
           or sum by (application) (rate(ballast_cache_reads_total{result="bypass"}[2m]))
           / sum by (application) (rate(ballast_cache_reads_total[2m])) > 0.1
         for: 3m
@@ -163,6 +164,18 @@ groups:
         annotations:
           summary: Reads are going to the upstreams, without Redis
           runbook_url: runbooks/redis-unavailable.md
+
+      # The first line is for a quiet service. The second also covers a pool that cannot keep up, once a burst is over.
+      # A failover of under a minute has left the window before 3 minutes.
+      - alert: DatabaseUnavailable
+        expr: |
+          min by (application, name) (ballast_database_available) == 0
+          or sum by (application, name) (rate(ballast_database_refused_total[2m])) > 0
+        for: 3m
+        labels: { severity: ticket }
+        annotations:
+          summary: Calls to the database {{ $labels.name }} are refused
+          runbook_url: runbooks/database-unavailable.md
 
       # Live data is what survived a collection of the old generation. Past 80%, collections come ever closer together.
       # Netty's pool gives direct memory back slowly, so the same share leaves room for one more burst.

@@ -100,8 +100,31 @@ def test_java_home_counts_before_the_path(run, tmp_path):
     ],
 )
 def test_with_new_enough_tools_only_the_others_are_installed(run, tmp_path, tools):
-    run("ops/dev test", tools)
+    # The script finds this machine's own Postgres, if it has one, off the PATH.
+    run("ops/dev test", tools | {"postgres": ""})
     assert (tmp_path / "installed").read_text() == "install -y redis-server shellcheck prometheus jq curl git openssl\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "fork", "needed"),
+    [
+        ("test", False, True),
+        ("test", True, False),
+        ("chaos", False, True),
+        ("chaos --ablate", False, True),
+        ("chaos redis-down database-frozen", False, True),
+        ("chaos --ablate redis-down", False, False),
+        ("chaos --own", True, False),
+        ("chaos --drill database-unavailable --hold", True, True),
+        ("chaos --drill pool-full", True, False),
+    ],
+)
+def test_postgres_is_installed_only_for_what_uses_it(run, checkout, tmp_path, command, fork, needed):
+    script = checkout / "ops/dev"
+    script.write_text(script.read_text().replace("/postgresql", "/not-installed"))
+    fake(checkout / "service/pom.xml", "  <groupId>com.acme</groupId>" if fork else "")
+    run(f"ops/dev {command}", {})
+    assert ("postgresql" in (tmp_path / "installed").read_text()) == needed
 
 
 def test_an_environment_from_an_older_python_is_made_again(checkout, tmp_path):

@@ -27,6 +27,10 @@ public abstract class Drill extends Scenario {
         return 1;
     }
 
+    boolean needsDatabase() {
+        return false;
+    }
+
     public void holdTheFault() {
         hold = true;
     }
@@ -41,7 +45,7 @@ public abstract class Drill extends Scenario {
         Path page =
                 Path.of(Objects.requireNonNull(Rules.in(Path.of("")).runbooks().get(alert), "no such alert"));
         Runbook runbook = Runbook.parse(Files.readString(page));
-        Stage stage = new Stage(run, instances());
+        Stage stage = new Stage(run, instances(), needsDatabase());
         run.require(
                 "lines of the runbook's output that are missing before the fault",
                 follow(runbook, stage).size(),

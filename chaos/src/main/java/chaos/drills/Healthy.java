@@ -22,7 +22,7 @@ final class Healthy extends Scenario {
 
     @Override
     protected void play(Run run) throws IOException {
-        Stage stage = new Stage(run, 2);
+        Stage stage = new Stage(run, 2, false);
         stage.send(2, stage.app.get("/drill/missing"));
         stage.send(2, stage.app.get("/drill/cached").token("expired"));
         stage.send(2, stage.app.post("/drill/upload", "{"));

@@ -2,18 +2,22 @@ package chaos.drills;
 
 import ballast.testing.stubs.Child;
 import ballast.testing.stubs.Directory;
+import ballast.testing.stubs.PostgresServer;
 import ballast.testing.stubs.Stub;
 import chaos.harness.Bound;
 import chaos.harness.Run;
 import chaos.harness.Team;
 import chaos.rig.Build;
+import chaos.rig.Database;
 import chaos.rig.Instance;
 import chaos.traffic.Call;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Healthy instances of the service itself under light traffic, with Prometheus watching. Faults go to the first. */
 final class Stage {
@@ -35,8 +39,11 @@ final class Stage {
     /** The first instance's upstream named "other", which most of the traffic calls. */
     final Stub upstream;
 
-    Stage(Run run, int instances) throws IOException {
+    private final @Nullable PostgresServer postgres;
+
+    Stage(Run run, int instances, boolean withDatabase) throws IOException {
         this.run = run;
+        postgres = withDatabase ? run.own(PostgresServer.start()) : null;
         upstream = run.own(Directory.start());
         Team team = new Team(run);
         app = launch(team, upstream);
@@ -53,6 +60,9 @@ final class Stage {
             run.traffic("callers", 15, TRAFFIC, instance.get("/drill/upstream"));
             run.traffic("cached reads", 5, TRAFFIC, instance.get("/drill/cached"));
             run.traffic("the service's own routes", 3, TRAFFIC, team.mix(instance));
+            if (withDatabase) {
+                Database.ROUTES.forEach(route -> run.traffic("queries", 5, TRAFFIC, instance.get(route)));
+            }
         }
         String scraped = "count(count_over_time(ballast_requests_active[1m]) >= 3) == " + instances;
         // With windows this short, a cold start can pass for a fault.
@@ -62,11 +72,19 @@ final class Stage {
                 IN_TIME);
     }
 
-    private static Instance launch(Team team, Stub upstream) {
-        return team.launch(
-                Build.SERVICE_WITH_FAULTS,
-                "spring.application.name=" + APPLICATION,
-                "ballast.upstreams.other.url=" + upstream.url());
+    private Instance launch(Team team, Stub upstream) throws IOException {
+        List<String> jars = List.of();
+        List<String> options = new ArrayList<>(
+                List.of("spring.application.name=" + APPLICATION, "ballast.upstreams.other.url=" + upstream.url()));
+        if (postgres != null) {
+            jars = Database.classPath();
+            options.addAll(Database.variables(postgres));
+        }
+        return team.launch(Build.serviceWithFaults(jars), options.toArray(String[]::new));
+    }
+
+    PostgresServer postgres() {
+        return Objects.requireNonNull(postgres, "This drill has no database");
     }
 
     /** Sends these calls until the result is run. */

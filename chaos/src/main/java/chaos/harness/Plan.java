@@ -19,6 +19,7 @@ public final class Plan {
         LEAKS,
         UPSTREAMS,
         REDIS,
+        DATABASE,
         LOAD
     }
 

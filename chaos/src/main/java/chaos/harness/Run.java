@@ -70,10 +70,19 @@ public final class Run extends Rig {
 
     /** This side's build, neither awaited nor warmed. */
     public Instance launch(String... extraOptions) {
+        return launch(side.build(), optionsWith(List.of(extraOptions)));
+    }
+
+    /** This side's build with more on its class path, ready and warm. */
+    public Instance startWith(List<String> classPath, List<String> extraOptions) {
+        return launch(side.build().with(classPath), optionsWith(extraOptions)).warmUp();
+    }
+
+    private List<String> optionsWith(List<String> extraOptions) {
         List<String> all = new ArrayList<>(options);
         all.add(ClassArchive.flag(side.build()));
-        all.addAll(List.of(extraOptions));
-        return launch(side.build(), all);
+        all.addAll(extraOptions);
+        return all;
     }
 
     /** HAProxy in front of three instances. It takes its variables from the plan's options too. */

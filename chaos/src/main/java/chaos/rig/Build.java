@@ -16,13 +16,6 @@ public interface Build {
     /** The real jar, with the team's own code. */
     Build SERVICE = () -> List.of("-jar", SERVICE_JAR);
 
-    /** The same jar, with the drills' faulty routes beside it. */
-    Build SERVICE_WITH_FAULTS = () -> List.of(
-            "-Dloader.path=chaos/faults/target/faults.jar",
-            "-cp",
-            SERVICE_JAR,
-            "org.springframework.boot.loader.launch.PropertiesLauncher");
-
     Fixture STOCK = new Fixture("stock", "chaos.stock.StockApp");
     Fixture HARDENED = new Fixture("hardened", "chaos.hardened.HardenedApp");
 
@@ -34,6 +27,15 @@ public interface Build {
 
     /** What follows the JVM's flags. */
     List<String> arguments();
+
+    /** The real jar, with the drills' faulty routes and these further jars beside it. */
+    static Build serviceWithFaults(List<String> jars) {
+        return () -> List.of(
+                jars.stream().reduce("-Dloader.path=chaos/faults/target/faults.jar", (path, jar) -> path + "," + jar),
+                "-cp",
+                SERVICE_JAR,
+                "org.springframework.boot.loader.launch.PropertiesLauncher");
+    }
 
     /** A module under chaos/lab/apps, started from the class path that ops/dev has Maven write. */
     record Fixture(String name, String mainClass) implements Build {
@@ -49,10 +51,15 @@ public interface Build {
 
         /** With those of another build's libraries whose path holds this word. */
         public Build withLibraries(Fixture other, String word) {
-            List<String> arguments = new ArrayList<>(arguments());
-            other.libraries().stream()
+            return with(other.libraries().stream()
                     .filter(library -> library.contains(word))
-                    .forEach(library -> arguments.set(1, arguments.get(1) + File.pathSeparator + library));
+                    .toList());
+        }
+
+        /** With these at the end of its class path. */
+        public Build with(List<String> jars) {
+            List<String> arguments = new ArrayList<>(arguments());
+            jars.forEach(jar -> arguments.set(1, arguments.get(1) + File.pathSeparator + jar));
             return () -> arguments;
         }
 

@@ -24,7 +24,13 @@ final class MetricNames {
             + "|\\w+\\s+(by|without)\\s*\\([^)]*\\)|\\b(by|without|on|ignoring|group_left|group_right)\\s*\\([^)]*\\)"
             + "|\\w+\\s*\\(|\\b(and|or|unless|offset|bool)\\b";
 
-    private final Set<String> known = new HashSet<>(Set.of("up", "ALERTS"));
+    // Prometheus's own, and those of libraries that this service lacks. The tests in data-tests find those in a scrape.
+    private final Set<String> known = new HashSet<>(Set.of(
+            "up",
+            "ALERTS",
+            "ballast_database_available",
+            "ballast_database_refused_total",
+            "ballast_redis_factory_connected"));
 
     MetricNames(String scrape) {
         matches("(?m)^\\w+", scrape).forEach(known::add);

@@ -15,6 +15,7 @@ record Figures(
         Map<String, Pool> pools,
         Map<String, Upstream> upstreams,
         @Nullable Redis redis,
+        Map<String, Database> databases,
         Memory memory,
         Count logsDropped) {
 
@@ -27,6 +28,8 @@ record Figures(
     record Upstream(String breaker, long active, Exchanges calls, Count failed) {}
 
     record Redis(long connections, long evictionsPending, Map<String, Count> reads) {}
+
+    record Database(boolean available, long waiting, Count refused) {}
 
     record Memory(Bytes longLivedHeap, Bytes direct, Bytes bodies) {}
 
@@ -47,7 +50,10 @@ record Figures(
                         meters.count("ballast.loop.stalls")),
                 meters.each("ballast.pool.threads", "pool", name -> pool(meters, name)),
                 meters.each("ballast.upstream.retries", "name", name -> upstream(meters, name)),
-                meters.has("ballast.redis.connections") ? redis(meters) : null,
+                meters.has("ballast.redis.connections") || meters.has("ballast.redis.factory.connected")
+                        ? redis(meters)
+                        : null,
+                meters.each("ballast.database.available", "name", name -> database(meters, name)),
                 memory(meters),
                 meters.count("ballast.logs.dropped"));
     }
@@ -75,12 +81,19 @@ record Figures(
 
     private static Redis redis(Meters meters) {
         return new Redis(
-                meters.whole("ballast.redis.connections"),
+                meters.whole("ballast.redis.connections") + meters.whole("ballast.redis.factory.connected"),
                 meters.whole("ballast.cache.evictions.pending"),
                 meters.each(
                         "ballast.cache.reads",
                         "result",
                         result -> meters.count("ballast.cache.reads", "result", result)));
+    }
+
+    private static Database database(Meters meters, String name) {
+        return new Database(
+                meters.whole("ballast.database.available", "name", name) > 0,
+                meters.whole("ballast.database.waiting", "name", name),
+                meters.count("ballast.database.refused", "name", name));
     }
 
     private static Memory memory(Meters meters) {

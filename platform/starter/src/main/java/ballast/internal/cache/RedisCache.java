@@ -7,8 +7,6 @@ import ballast.internal.core.Problems;
 import ballast.internal.core.SharedCalls;
 import ballast.internal.core.Traces;
 import ballast.internal.runtime.RequestLoops;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -32,9 +30,7 @@ final class RedisCache<T> implements ballast.Cache<T> {
     private final Duration loadLimit;
     private final RequestLoops loops;
     private final SharedCalls<Load, T> loads = new SharedCalls<>();
-    private final Counter hits;
-    private final Counter misses;
-    private final Counter bypasses;
+    private final CacheMeters meters;
 
     RedisCache(
             String name,
@@ -47,12 +43,7 @@ final class RedisCache<T> implements ballast.Cache<T> {
         this.loops = loops;
         this.store = store;
         this.pending = pending;
-        hits = registry.counter("ballast.cache.reads", "cache", name, "result", "hit");
-        misses = registry.counter("ballast.cache.reads", "cache", name, "result", "miss");
-        bypasses = registry.counter("ballast.cache.reads", "cache", name, "result", "bypass");
-        Gauge.builder("ballast.cache.evictions.pending", pending::size)
-                .tag("cache", name)
-                .register(registry);
+        this.meters = CacheMeters.register(name, pending::size, registry);
     }
 
     @Override
@@ -81,14 +72,14 @@ final class RedisCache<T> implements ballast.Cache<T> {
     private Mono<T> use(RedisCacheStore.Lookup<T> found, String key, Supplier<Mono<T>> source) {
         T value = found.value();
         if (value != null) {
-            hits.increment();
+            meters.hits().increment();
             return Mono.just(value);
         }
         String lease = found.lease();
         if (lease == null) {
             return bypass(key, source);
         }
-        misses.increment();
+        meters.misses().increment();
         return share(new Load(key, lease), source, loaded -> onRedis(() -> store.fill(key, lease, loaded)));
     }
 
@@ -97,12 +88,12 @@ final class RedisCache<T> implements ballast.Cache<T> {
      * acknowledged.
      */
     private Mono<T> alone(Supplier<Mono<T>> source) {
-        bypasses.increment();
+        meters.bypasses().increment();
         return source.get();
     }
 
     private Mono<T> bypass(String key, Supplier<Mono<T>> source) {
-        bypasses.increment();
+        meters.bypasses().increment();
         return share(new Load(key, null), source, loaded -> Mono.empty());
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import ballast.internal.observation.LogThrottle;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -58,12 +59,12 @@ final class RedisCacheStore<T> {
     private final LogThrottle evictionWarnings = new LogThrottle(System::nanoTime);
     private final LogThrottle refusalWarnings = new LogThrottle(System::nanoTime);
 
-    RedisCacheStore(RedisPool redis, String prefix, int version, JsonMapper json, Class<T> type, Duration ttl) {
+    RedisCacheStore(RedisPool redis, String prefix, int version, JsonMapper json, Type type, Duration ttl) {
         this.redis = redis;
         this.prefix = prefix;
         this.version = version;
-        this.reader = json.readerFor(type);
-        this.writer = json.writerFor(type);
+        this.reader = json.readerFor(json.constructType(type));
+        this.writer = json.writerFor(json.constructType(type));
         this.ttl = ttl;
     }
 
@@ -117,7 +118,7 @@ final class RedisCacheStore<T> {
 
     /** Logs Redis error replies. {@link RedisConnection} logs only outages, so these would go unnoticed. */
     private void logRefusal(@Nullable Throwable error) {
-        if (error != null && RedisConnection.isRefusal(error) && refusalWarnings.tryAcquire()) {
+        if (error != null && RedisErrors.isRefusal(error) && refusalWarnings.tryAcquire()) {
             log.warn("Redis refused a command for {}, so reads go to the source: {}", prefix, reason(error));
         }
     }

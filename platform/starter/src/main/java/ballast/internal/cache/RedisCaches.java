@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BinaryOperator;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.ssl.SslBundles;
+import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.core.env.Environment;
 import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
@@ -67,18 +68,19 @@ public final class RedisCaches implements Caches, AutoCloseable {
     }
 
     @Override
-    public <T> ballast.Cache<T> create(String name, int version, Class<T> type) {
+    public <T> ballast.Cache<T> create(String name, int version, ParameterizedTypeReference<T> type) {
         return create(name, version, type, settings.ttl());
     }
 
     @Override
-    public <T> ballast.Cache<T> create(String name, int version, Class<T> type, Duration ttl) {
+    public <T> ballast.Cache<T> create(String name, int version, ParameterizedTypeReference<T> type, Duration ttl) {
         Assert.isTrue(
                 name.matches("[\\w.-]+"), () -> "A cache's name may hold letters, digits, '_', '.' and '-': " + name);
         Assert.isTrue(ttl.toMillis() > 0, () -> "The cache " + name + " needs a TTL above zero");
         RedisPool redis = pool.obtain();
         Assert.isTrue(names.add(name), () -> "There is already a cache named " + name);
-        RedisCacheStore<T> store = new RedisCacheStore<>(redis, service + ":" + name, version, json, type, ttl);
+        RedisCacheStore<T> store =
+                new RedisCacheStore<>(redis, service + ":" + name, version, json, type.getType(), ttl);
         PendingEvictions pending = new PendingEvictions(
                 store::evict, settings.maxPendingEvictions(), ttl.plus(RedisCacheStore.LEASE_TIME), System::nanoTime);
         redis.repeat(pending::retry);

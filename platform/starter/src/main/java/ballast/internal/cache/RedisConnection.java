@@ -6,7 +6,6 @@ import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
 import ballast.internal.runtime.RequestLoops;
 import ballast.internal.settings.RedisSettings;
-import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -42,11 +41,6 @@ final class RedisConnection {
         this.loops = loops;
         // Checks with a write, since a demoted primary still answers PING and GET, with stale values.
         this.writeProbe = redis -> redis.del(probeKey);
-    }
-
-    /** Whether Redis itself answered with this error. */
-    static boolean isRefusal(Throwable error) {
-        return NestedExceptionUtils.getMostSpecificCause(error) instanceof RedisCommandExecutionException;
     }
 
     boolean isConnected() {
@@ -118,14 +112,14 @@ final class RedisConnection {
                 .thenCompose(command)
                 .whenComplete((value, error) -> {
                     timeout.cancel(false);
-                    if (error == null || isRefusal(error)) {
+                    if (error == null || RedisErrors.isRefusal(error)) {
                         silentChecks.set(0);
                     }
                     if (error == null) {
                         result.complete(value);
                         return;
                     }
-                    if (String.valueOf(error.getMessage()).contains("READONLY")) {
+                    if (RedisErrors.isReadOnly(error)) {
                         drop(session, "it leads to a replica");
                     }
                     result.completeExceptionally(error);

@@ -42,9 +42,9 @@ import org.springframework.boot.ssl.SslBundles;
 final class RedisConnector implements AutoCloseable {
 
     // Connecting takes several round trips, with TLS and credentials, and no request waits for it.
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
+    static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
     // A cluster elects a new primary within seconds of losing one, and only a periodic refresh discovers it.
-    private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
+    static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
     private static final RedisCodec<String, byte[]> CODEC = RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE);
 
     record Session(StatefulConnection<String, byte[]> connection, RedisClusterAsyncCommands<String, byte[]> commands) {}

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class RedisPool implements AutoCloseable {
 
     // Also the pause between attempts to connect: quick to recover, and no burden on a Redis that is starting.
-    private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
+    static final Duration CHECK_EVERY = Duration.ofSeconds(1);
     // Avoids cache misses on the first requests. An unreachable Redis delays start-up by at most this long.
     private static final Duration FIRST_CONNECT_WAIT = Duration.ofSeconds(2);
 

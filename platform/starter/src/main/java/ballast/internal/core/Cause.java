@@ -27,6 +27,11 @@ public enum Cause {
     BULKHEAD_FULL(503),
     BREAKER_OPEN(503),
     UPSTREAM_THROTTLED(503),
+    DATABASE_BUSY(503),
+    /** 502 instead if the connection broke during the call, which may then have been applied. */
+    DATABASE_UNAVAILABLE(503),
+    /** 502 or 504 instead if the command was sent, and so may have been applied. */
+    REDIS_UNAVAILABLE(503),
     DEADLINE(504),
     UPSTREAM_TIMEOUT(504),
     STREAM_SILENT(504);

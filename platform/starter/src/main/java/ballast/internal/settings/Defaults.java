@@ -38,6 +38,8 @@ public final class Defaults implements EnvironmentPostProcessor {
 
         sources.addLast(new MapPropertySource("ballast from Spring's settings", SpringSettings.translate(own)));
         sources.addLast(new MapPropertySource("ballast management", management(own, template.exists())));
+        sources.addLast(
+                new MapPropertySource("ballast for Spring Data Redis", SpringRedisSettings.defaults(own, environment)));
         exposeTheProbes(own, sources);
         if (template.exists()) {
             addUnset(template, environment);

@@ -11,7 +11,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param cluster Whether the URL names a Redis Cluster.
  * @param sslBundle The Spring SSL bundle to trust and present. Unset, the JDK's trust store.
  * @param ttl How long an entry lives, and so the most that it can be stale when an eviction is lost.
- * @param timeout One command. AWS's example for ElastiCache.
+ * @param timeout One command, Spring Data's too, unless it blocks on purpose. AWS's example for ElastiCache.
  * @param connections Each carries many commands at once. With two, a large value does not hold up every key.
  * @param queue Unanswered commands per connection. Further reads go to the source.
  * @param replaceAfterTimeouts Time-outs with no reply between them that get a connection replaced. One counts each

@@ -17,6 +17,7 @@ public record Settings(
         @DefaultValue @NestedConfigurationProperty OverloadSettings overload,
         @DefaultValue @NestedConfigurationProperty SecuritySettings security,
         @DefaultValue @NestedConfigurationProperty RedisSettings redis,
+        @DefaultValue @NestedConfigurationProperty DatabaseSettings database,
         @DefaultValue @NestedConfigurationProperty JsonSettings json,
         @DefaultValue @NestedConfigurationProperty TelemetrySettings telemetry,
         @DefaultValue @NestedConfigurationProperty LifecycleSettings lifecycle,

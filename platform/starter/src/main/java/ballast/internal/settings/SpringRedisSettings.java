@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.util.NetUtil;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -28,6 +32,10 @@ public record SpringRedisSettings(
     record Nodes(@DefaultValue List<String> nodes) {}
 
     private static final int USUAL_PORT = 6379;
+    private static final Pattern URL = Pattern.compile(
+            "(?<start>rediss?://(?:[^/]*@)?)(?<host>\\[[^]]+]|[^:/?]+)(?<port>:\\d+)?(?<rest>(?:[/?].*)?)");
+    private static final List<String> SERVER_SETTINGS = List.of(
+            "url", "host", "port", "database", "password", "cluster.nodes", "sentinel.nodes", "masterreplica.nodes");
 
     /** Ballast's settings, with the server from Spring's if they name none. */
     public static RedisSettings fillIn(RedisSettings own, Environment environment) {
@@ -53,6 +61,29 @@ public record SpringRedisSettings(
                 own.queue(),
                 own.replaceAfterTimeouts(),
                 own.maxPendingEvictions());
+    }
+
+    /** The other way round: points Spring Data at Ballast's server, unless spring.data.redis describes one. */
+    static Map<String, Object> defaults(Binder own, Environment environment) {
+        String url =
+                own.bind("ballast.redis.url", String.class).orElseGet(() -> environment.getProperty("REDIS_URL", ""));
+        Matcher parts = URL.matcher(url);
+        if (!parts.matches()
+                || SERVER_SETTINGS.stream()
+                        .anyMatch(name -> own.bind("spring.data.redis." + name, String[].class)
+                                .isBound())) {
+            return Map.of();
+        }
+        // Boot has no default for a URL's port.
+        String server = parts.group("host") + requireNonNullElse(parts.group("port"), ":" + USUAL_PORT);
+        Map<String, Object> defaults = new HashMap<>();
+        defaults.put("spring.data.redis.url", parts.group("start") + server + parts.group("rest"));
+        if (own.bind("ballast.redis.cluster", Boolean.class).orElse(false)) {
+            defaults.put("spring.data.redis.cluster.nodes", server);
+        }
+        own.bind("ballast.redis.ssl-bundle", String.class)
+                .ifBound(bundle -> defaults.put("spring.data.redis.ssl.bundle", bundle));
+        return defaults;
     }
 
     private boolean usesTls() {

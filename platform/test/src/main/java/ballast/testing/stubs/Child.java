@@ -11,6 +11,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A child process that never outlives this JVM's orderly exit, Ctrl-C included. */
 public final class Child implements AutoCloseable {
@@ -89,21 +91,36 @@ public final class Child implements AutoCloseable {
 
     /** Sends a signal such as {@code STOP}, {@code CONT} or {@code TERM}. */
     public void signal(String name) {
-        // The shell's own kill, since slim images have no kill program.
-        List<String> kill = List.of("sh", "-c", "kill -s \"$0\" \"$1\"", name, Long.toString(process.pid()));
-        String complaint = output(kill, Duration.ofSeconds(10));
+        String complaint = kill(name, Stream.of(process.toHandle()));
         if (!complaint.isEmpty()) {
             throw new IllegalStateException("Cannot send SIG" + name + ": " + complaint);
         }
     }
 
-    /** SIGKILL, which also ends a frozen process. */
+    /** One that has ended meanwhile is no error. */
+    void signalDescendants(String name, Predicate<ProcessHandle> chosen) {
+        kill(name, process.descendants().filter(chosen));
+    }
+
+    private static String kill(String signal, Stream<ProcessHandle> targets) {
+        // The shell's own kill, since slim images have no kill program.
+        Stream<String> command = Stream.of("sh", "-c", "kill -s \"$0\" \"$@\"", signal);
+        return output(
+                Stream.concat(command, targets.map(target -> Long.toString(target.pid())))
+                        .toList(),
+                Duration.ofSeconds(10));
+    }
+
+    /** SIGKILL, which also ends a frozen process, and its frozen descendants. */
     @Override
     public void close() {
+        List<ProcessHandle> descendants =
+                process.isAlive() ? process.descendants().toList() : List.of();
         process.destroyForcibly()
                 .onExit()
                 .completeOnTimeout(process, 10, SECONDS)
                 .join();
+        descendants.forEach(ProcessHandle::destroyForcibly);
         running.remove(this);
     }
 }

@@ -6,9 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A real {@code redis-server} on loopback, with nothing persisted. */
 public final class RedisServer implements AutoCloseable {
@@ -50,9 +48,9 @@ public final class RedisServer implements AutoCloseable {
         Path log = directory.resolve(LOG);
         Child started = Child.start(
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()));
-        if (!started.await(PATIENCE, () -> read(log).contains("Ready to accept connections"))) {
+        if (!started.await(PATIENCE, () -> Scratch.read(log).contains("Ready to accept connections"))) {
             started.close();
-            throw new IllegalStateException("redis-server did not start:\n" + read(log));
+            throw new IllegalStateException("redis-server did not start:\n" + Scratch.read(log));
         }
         return started;
     }
@@ -112,21 +110,6 @@ public final class RedisServer implements AutoCloseable {
     @Override
     public void close() {
         kill();
-        if (Files.exists(directory)) {
-            try (Stream<Path> files = Files.walk(directory)) {
-                files.sorted(Comparator.reverseOrder())
-                        .forEach(file -> file.toFile().delete());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
-    }
-
-    private static String read(Path file) {
-        try {
-            return Files.readString(file);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Scratch.delete(directory);
     }
 }

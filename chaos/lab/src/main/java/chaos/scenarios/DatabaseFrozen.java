@@ -1,0 +1,73 @@
+package chaos.scenarios;
+
+import static chaos.harness.Plan.Topic.DATABASE;
+
+import ballast.testing.stubs.PostgresServer;
+import chaos.harness.Plan;
+import chaos.harness.Run;
+import chaos.harness.Scenario;
+import chaos.rig.Database;
+import chaos.rig.Instance;
+import chaos.traffic.Answers;
+import chaos.traffic.Call;
+import chaos.traffic.Traffic;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.IntFunction;
+
+final class DatabaseFrozen extends Scenario {
+
+    @Override
+    protected Plan plan() {
+        return story(DATABASE, """
+                Postgres stops answering while its connections stay open. On stock, every R2DBC and JDBC call waits
+                until its caller gives up, and the JDBC calls take all the blocking threads, so other routes and the
+                probes fail too. Ballast confirms the outage with a health check, refuses calls at once, and lets them
+                through again when Postgres answers.
+                """)
+                .fixedBy("ballast.database.timeout: after 2 s with no answer to any call or check, calls get a 503.")
+                .ablate("ballast.database.timeout=1h");
+    }
+
+    @Override
+    protected void play(Run run) throws IOException {
+        PostgresServer postgres = run.own(PostgresServer.start());
+        Instance app = run.startWith(Database.classPath(), Database.variables(postgres));
+        List<Call> routes = Database.ROUTES.stream().map(app::get).toList();
+        IntFunction<Call> queries = index -> routes.get(index % routes.size()).within(seconds(6));
+        Call other = app.get("/work/block?millis=1").within(seconds(1));
+        run.require("ms until the routes work", millisUntilServed(run, routes), atMost(20_000));
+        run.send(other);
+        run.traffic("queries", 100, seconds(2), queries).await();
+
+        postgres.freeze();
+        Duration confirmed = run.mark("Postgres freezes").plusSeconds(3);
+        Traffic probes = run.probes(app, seconds(8));
+        Traffic others = run.traffic("another blocking route", 10, seconds(8), other);
+        Answers all = run.traffic("queries", 100, seconds(8), queries).await();
+        Answers late = all.after(confirmed);
+        run.expect(
+                "queries not refused within 500 ms, of 500 after the first 3 s",
+                late.count(answer -> answer.status() != 503 || answer.millis() > 500),
+                NONE);
+        run.expect("failed calls to another route, of 80", others.await().failed(), NONE);
+        run.expect("failed probes", probes.await().failed(), NONE);
+        run.note("p99 of those queries in ms", late.percentile(99));
+        run.note("queries in the first 3 s", all.before(confirmed));
+
+        run.mark("Postgres thaws");
+        postgres.thaw();
+        run.expect("ms until both routes work again", millisUntilServed(run, routes), atMost(5000));
+        run.expect(
+                "failed queries afterwards, of 100",
+                run.traffic("queries", 50, seconds(2), queries).await().failed(),
+                NONE);
+    }
+
+    private static double millisUntilServed(Run run, List<Call> routes) {
+        return run.millisUntil(
+                seconds(20),
+                () -> routes.stream().allMatch(route -> run.send(route).served()));
+    }
+}

@@ -1,0 +1,84 @@
+package ballast.internal.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import ballast.internal.settings.RedisSettings;
+import io.lettuce.core.AbstractRedisClient;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.cluster.ClusterClientOptions;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.protocol.RedisCommand;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.springframework.beans.DirectFieldAccessor;
+
+/** Replaces Lettuce's unbounded defaults in a client that Spring Data made. Whatever the team has set stays. */
+final class LettuceDefaults {
+
+    private static final Duration LETTUCE_TIMEOUT = Duration.ofSeconds(RedisURI.DEFAULT_TIMEOUT);
+
+    // These wait on purpose, or work through the whole database.
+    private static final Set<String> SLOW_COMMANDS = Set.of("""
+            BLMOVE BLMPOP BLPOP BRPOP BRPOPLPUSH BZMPOP BZPOPMAX BZPOPMIN XREAD XREADGROUP WAIT WAITAOF
+            KEYS FLUSHALL FLUSHDB MIGRATE SAVE""".split("\\s"));
+
+    private LettuceDefaults() {}
+
+    static void replace(AbstractRedisClient client, Duration commandTimeout, RedisSettings settings) {
+        ClientOptions given = client.getOptions();
+        ClientOptions.Builder options = given.mutate();
+        // Lettuce does not copy this option.
+        options.maintNotificationsConfig(given.getMaintNotificationsConfig());
+        if (given.getDisconnectedBehavior() == ClientOptions.DEFAULT_DISCONNECTED_BEHAVIOR
+                && !(client instanceof RedisClusterClient)) {
+            // Otherwise commands wait for the next connection, and unanswered ones are sent again on it. A cluster
+            // would refuse the first command for each node, so there the time-out alone ends that wait.
+            options.disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS);
+        }
+        if (given.getRequestQueueSize() == ClientOptions.DEFAULT_REQUEST_QUEUE_SIZE) {
+            options.requestQueueSize(settings.queue());
+        }
+        if (commandTimeout.equals(LETTUCE_TIMEOUT)) {
+            limitHandshakes(client);
+            TimeoutOptions timeouts = given.getTimeoutOptions();
+            if (!timeouts.isTimeoutCommands() || timeouts.isApplyConnectionTimeout()) {
+                options.timeoutOptions(timeoutsOf(settings.timeout()));
+            }
+        }
+        if (client instanceof RedisClusterClient cluster) {
+            cluster.setOptions((ClusterClientOptions) options.build());
+        } else {
+            ((RedisClient) client).setOptions(options.build());
+        }
+    }
+
+    private static TimeoutOptions timeoutsOf(Duration usual) {
+        return TimeoutOptions.builder()
+                .timeoutSource(new TimeoutOptions.TimeoutSource() {
+                    @Override
+                    public long getTimeout(RedisCommand<?, ?, ?> command) {
+                        return (SLOW_COMMANDS.contains(command.getType().toString()) ? LETTUCE_TIMEOUT : usual)
+                                .toMillis();
+                    }
+                })
+                .build();
+    }
+
+    /** A handshake has its URI's time-out. The client has no getter for that, so Spring Data too reads the field. */
+    private static void limitHandshakes(AbstractRedisClient client) {
+        DirectFieldAccessor fields = new DirectFieldAccessor(client);
+        Iterable<?> uris = client instanceof RedisClusterClient
+                ? (Iterable<?>) requireNonNull(fields.getPropertyValue("initialUris"))
+                : List.of(requireNonNull(fields.getPropertyValue("redisURI")));
+        uris.forEach(uri -> limitHandshake((RedisURI) uri));
+    }
+
+    private static void limitHandshake(RedisURI uri) {
+        uri.setTimeout(RedisConnector.CONNECT_TIMEOUT);
+        uri.getSentinels().forEach(LettuceDefaults::limitHandshake);
+    }
+}
