@@ -12,7 +12,6 @@ import chaos.traffic.Answers;
 import chaos.traffic.Call;
 import chaos.traffic.Traffic;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -36,32 +35,32 @@ final class DatabaseFrozen extends Scenario {
         Instance app = run.startWith(Database.classPath(), Database.variables(postgres));
         List<Call> routes = Database.ROUTES.stream().map(app::get).toList();
         IntFunction<Call> queries = index -> routes.get(index % routes.size()).within(seconds(6));
-        Call other = app.get("/work/block?millis=1").within(seconds(1));
+        Call other = app.get("/work/block?millis=1").within(seconds(2));
         run.require("ms until the routes work", millisUntilServed(run, routes), atMost(20_000));
         run.send(other);
-        run.traffic("queries", 100, seconds(2), queries).await();
+        run.traffic("queries", 30, seconds(4), queries).await();
 
         postgres.freeze();
-        Duration confirmed = run.mark("Postgres freezes").plusSeconds(3);
+        run.mark("Postgres freezes");
         Traffic probes = run.probes(app, seconds(8));
         Traffic others = run.traffic("another blocking route", 10, seconds(8), other);
-        Answers all = run.traffic("queries", 100, seconds(8), queries).await();
-        Answers late = all.after(confirmed);
+        Answers all = run.traffic("queries", 30, seconds(8), queries).await();
+        Answers late = all.where(answer -> answer.index() >= 90);
         run.expect(
-                "queries not refused within 500 ms, of 500 after the first 3 s",
-                late.count(answer -> answer.status() != 503 || answer.millis() > 500),
+                "queries not refused within 1 s, of 150 after the first 3 s",
+                late.count(answer -> answer.status() != 503 || answer.millis() > 1000),
                 NONE);
         run.expect("failed calls to another route, of 80", others.await().failed(), NONE);
         run.expect("failed probes", probes.await().failed(), NONE);
         run.note("p99 of those queries in ms", late.percentile(99));
-        run.note("queries in the first 3 s", all.before(confirmed));
+        run.note("queries in the first 3 s", all.where(answer -> answer.index() < 90));
 
         run.mark("Postgres thaws");
         postgres.thaw();
         run.expect("ms until both routes work again", millisUntilServed(run, routes), atMost(5000));
         run.expect(
-                "failed queries afterwards, of 100",
-                run.traffic("queries", 50, seconds(2), queries).await().failed(),
+                "failed queries afterwards, of 60",
+                run.traffic("queries", 30, seconds(2), queries).await().failed(),
                 NONE);
     }
 

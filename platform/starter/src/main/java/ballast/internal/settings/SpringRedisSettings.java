@@ -83,7 +83,7 @@ public record SpringRedisSettings(
         }
         own.bind("ballast.redis.ssl-bundle", String.class)
                 .ifBound(bundle -> defaults.put("spring.data.redis.ssl.bundle", bundle));
-        return defaults;
+        return Map.copyOf(defaults);
     }
 
     private boolean usesTls() {

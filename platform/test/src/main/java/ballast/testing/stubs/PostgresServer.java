@@ -72,7 +72,8 @@ public final class PostgresServer implements AutoCloseable {
     /** Runs {@code psql} against this server and returns the rows that it printed. */
     public String sql(String statements) {
         String url = "postgresql://postgres@127.0.0.1:" + port + "/postgres";
-        return Child.output(List.of(server.resolveSibling("psql").toString(), "-XqAt", "-c", statements, url), PATIENCE);
+        return Child.output(
+                List.of(server.resolveSibling("psql").toString(), "-XqAt", "-c", statements, url), PATIENCE);
     }
 
     /** Connections stay open and the kernel still accepts new ones, but nothing answers. */
@@ -141,7 +142,6 @@ public final class PostgresServer implements AutoCloseable {
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("Cannot find postgres. Install it, or let ops/dev do so."))
                 .toPath()
-                .toRealPath()
-                ;
+                .toRealPath();
     }
 }
