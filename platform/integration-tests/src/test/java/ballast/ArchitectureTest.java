@@ -22,7 +22,7 @@ class ArchitectureTest {
             List.of("runtime"),
             List.of("limit", "observation"),
             List.of("admission", "dns"),
-            List.of("server", "client", "cache"),
+            List.of("server", "client", "cache", "database"),
             List.of("actuate", "lifecycle", "routing"),
             List.of("security"));
 

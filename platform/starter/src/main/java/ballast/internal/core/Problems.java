@@ -34,6 +34,10 @@ public final class Problems {
         if (error instanceof ErrorResponse response) {
             return ofResponse(response, error);
         }
+        Problem unreachable = DataFailures.of(error);
+        if (unreachable != null) {
+            return unreachable;
+        }
         if (find(error, RejectedExecutionException.class) != null) {
             return new Problem(Cause.POOL_FULL, "A worker pool is full.", error);
         }
