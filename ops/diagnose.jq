@@ -25,6 +25,9 @@ def figures:
       + "\(.calls.slow.lastMinute) slow; \(.active) active" | row("Upstream")),
   (.redis // empty | "\(.connections) connections; \(.reads.hit.lastMinute) hits, \(.reads.miss.lastMinute) misses, "
     + "\(.reads.bypass.lastMinute) bypassed; \(.evictionsPending) evictions pending" | row("Redis")),
+  (.databases // {} | to_entries[] | .key as $name | .value
+    | "\($name): \(if .available then "answering" else "not answering" end); \(.waiting) waiting, \(.refused.lastMinute) refused"
+    | row("Database")),
   (.memory | "long-lived heap \(.longLivedHeap | mb); direct \(.direct | mb); bodies \(.bodies | mb)" | row("Memory")),
   ("\(.logsDropped.lastMinute) lines dropped" | row("Logs"));
 
@@ -37,11 +40,14 @@ def stall:
 def findings:
   .requests.ended as $requests
   | (select(.loops.stalls.lastMinute > 0) | ["loop-stalled", "a request loop has stalled"]),
+    (.loops.offloadedRoutes[]? | ["route-blocks", "\(.) was moved off its loop"]),
     (select(.ready | not) | ["unhealthy-target", "it fails the balancer's check"]),
     (.memory | to_entries[] | select(.key != "bodies" and .value.limit > 0 and .value.used > 0.8 * .value.limit)
       | ["memory-growing", "\(if .key == "direct" then "direct memory" else "the heap" end) is nearly full"]),
     (.redis // empty | select(.connections == 0 or .reads.bypass.lastMinute > 0.1 * ([.reads[].lastMinute] | add // 0))
       | ["redis-unavailable", "reads are going without Redis"]),
+    (.databases // {} | to_entries[] | select((.value.available | not) or .value.refused.lastMinute > 0)
+      | ["database-unavailable", "the database \(.key) \(if .value.available then "has had calls refused" else "is not answering" end)"]),
     (.upstreams | to_entries[] | .key as $name | .value | .calls.all as $calls
       | (select(.failed | over(0.05; $calls)) | ["upstream-failing", "\($name) is failing"]),
         (select(.calls.slow | over(0.1; $calls)) | ["upstream-slow", "\($name) is slow"])),

@@ -86,6 +86,15 @@ groups:
           summary: Something is blocking a request loop
           runbook_url: runbooks/loop-stalled.md
 
+      # Callers are spared, so only this makes sure that the mistake gets fixed.
+      - alert: RouteBlocks
+        expr: |
+          max by (application, method, uri) (ballast_route_offloaded) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: The route {{ $labels.method }} {{ $labels.uri }} blocks, and was moved off its request loop
+          runbook_url: runbooks/route-blocks.md
+
       # The queue is there to absorb bursts, so any refusals that go on mean too much work.
       - alert: PoolFull
         expr: |
@@ -156,6 +165,7 @@ groups:
       - alert: RedisUnavailable
         expr: |
           min by (application) (ballast_redis_connections) == 0
+          or min by (application) (ballast_redis_factory_connected) == 0
           or sum by (application) (rate(ballast_cache_reads_total{result="bypass"}[2m]))
           / sum by (application) (rate(ballast_cache_reads_total[2m])) > 0.1
         for: 3m
@@ -163,6 +173,18 @@ groups:
         annotations:
           summary: Reads are going to the upstreams, without Redis
           runbook_url: runbooks/redis-unavailable.md
+
+      # The first line is for a quiet service. The second also covers a pool that cannot keep up, once a burst is over.
+      # A failover of under a minute has left the window before 3 minutes.
+      - alert: DatabaseUnavailable
+        expr: |
+          min by (application, name) (ballast_database_available) == 0
+          or sum by (application, name) (rate(ballast_database_refused_total[2m])) > 0
+        for: 3m
+        labels: { severity: ticket }
+        annotations:
+          summary: Calls to the database {{ $labels.name }} are refused
+          runbook_url: runbooks/database-unavailable.md
 
       # Live data is what survived a collection of the old generation. Past 80%, collections come ever closer together.
       # Netty's pool gives direct memory back slowly, so the same share leaves room for one more burst.

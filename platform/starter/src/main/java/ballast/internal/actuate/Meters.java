@@ -1,5 +1,8 @@
 package ballast.internal.actuate;
 
+import java.util.stream.Collectors;
+import java.util.TreeSet;
+
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -80,6 +83,14 @@ final class Meters {
                 .filter(Objects::nonNull)
                 .forEach(value -> described.computeIfAbsent(value, describe));
         return described;
+    }
+
+    /** This tag's values on the meters that are not at zero. */
+    Set<String> nonZero(String name, String tag) {
+        return find(name)
+                .filter(meter -> value(meter) > 0)
+                .map(meter -> String.valueOf(meter.getId().getTag(tag)))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     boolean has(String name) {

@@ -142,8 +142,7 @@ public final class RequestContext {
         this.scheduler = scheduler;
     }
 
-    @Nullable
-    Scheduler scheduler() {
+    public @Nullable Scheduler scheduler() {
         return scheduler;
     }
 
