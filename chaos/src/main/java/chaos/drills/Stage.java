@@ -1,5 +1,7 @@
 package chaos.drills;
 
+import java.io.UncheckedIOException;
+
 import ballast.testing.stubs.Child;
 import ballast.testing.stubs.Directory;
 import ballast.testing.stubs.PostgresServer;
@@ -72,10 +74,11 @@ final class Stage {
                 IN_TIME);
     }
 
-    private Instance launch(Team team, Stub upstream) throws IOException {
+    private Instance launch(Team team, Stub upstream, String... more) throws IOException {
         List<String> jars = List.of();
         List<String> options = new ArrayList<>(
                 List.of("spring.application.name=" + APPLICATION, "ballast.upstreams.other.url=" + upstream.url()));
+        options.addAll(List.of(more));
         if (postgres != null) {
             jars = Database.classPath();
             options.addAll(Database.variables(postgres));
@@ -90,8 +93,12 @@ final class Stage {
     /** Replaces the first instance with a new one on the same ports, as a deploy would. */
     void restart() {
         app.close();
+try {
         launch(new Team(run), upstream, "SERVER_PORT=" + app.port(), "MANAGEMENT_SERVER_PORT=" + app.management().port())
-                .awaitReady();
+.awaitReady();
+} catch (IOException e) {
+throw new UncheckedIOException(e);
+}
     }
 
     /** Sends these calls until the result is run. */
