@@ -39,6 +39,17 @@ class SpringRedisSettingsTest {
     }
 
     private Map<String, Object> defaults() {
-        return SpringRedisSettings.defaults(Binder.get(environment), environment);
+        return SpringRedisSettings.asDefaults(Binder.get(environment), environment).getSource();
+    }
+
+    @Test
+    void aServerThatIsNamedLaterWins() {
+        MockEnvironment environment = new MockEnvironment().withProperty("REDIS_URL", "redis://shared:6379");
+        environment.getPropertySources().addLast(SpringRedisSettings.asDefaults(Binder.get(environment), environment));
+        assertThat(environment.getProperty("spring.data.redis.url")).isEqualTo("redis://shared:6379");
+
+        environment.setProperty("spring.data.redis.port", "1234");
+
+        assertThat(environment.getProperty("spring.data.redis.url")).isNull();
     }
 }
