@@ -1,7 +1,5 @@
 package ballast.autoconfigure;
 
-import ballast.internal.server.WebSocketMessageLimit;
-import org.springframework.core.annotation.Order;
 import ballast.internal.core.ProblemReporter;
 import ballast.internal.runtime.BlockingHandlers;
 import ballast.internal.server.BareErrors;
@@ -9,11 +7,13 @@ import ballast.internal.server.BeforeHandler;
 import ballast.internal.server.ConnectionLimits;
 import ballast.internal.server.EarlyRefusals;
 import ballast.internal.server.ErrorCors;
+import ballast.internal.server.Http2Limits;
 import ballast.internal.server.OwnErrorHandlers;
 import ballast.internal.server.RequestPath;
 import ballast.internal.server.RouteProbe;
 import ballast.internal.server.SecurityCors;
 import ballast.internal.server.Streams;
+import ballast.internal.server.WebSocketMessageLimit;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -44,6 +44,7 @@ import org.springframework.security.web.server.SecurityWebFilterChain;
     ErrorCors.class,
     RouteProbe.class,
     ConnectionLimits.class,
+    Http2Limits.class,
     Streams.class,
     WebSocketMessageLimit.class
 })
@@ -53,13 +54,6 @@ public final class BallastServerAutoConfiguration {
     @Bean
     WebServerFactoryCustomizer<NettyReactiveWebServerFactory> ballastConnectionLimits(ConnectionLimits limits) {
         return factory -> factory.addServerCustomizers(limits::apply);
-    }
-
-    /** Each call to http2Settings replaces the last. This one follows Boot's, and precedes an application's own. */
-    @Bean
-    @Order(1)
-    WebServerFactoryCustomizer<NettyReactiveWebServerFactory> ballastHttp2Settings(ConnectionLimits limits) {
-        return factory -> factory.addServerCustomizers(limits::applyHttp2Settings);
     }
 
     @Bean

@@ -2,6 +2,7 @@ package ballast.internal.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,9 +13,9 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.http.MediaType;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -47,14 +48,15 @@ class Feeds {
         WebSocketHandler echo = session -> session.send(session.receive().map(WebSocketMessage::retain))
                 .doFirst(() -> session.closeStatus().subscribe(status -> routes.closeCodes.add(status.getCode())));
         WebSocketHandler deaf = _ -> Mono.never();
-        WebSocketHandler flood = session ->
-                session.send(Flux.generate(sink -> sink.next(session.textMessage("a".repeat(1000)))));
+        WebSocketHandler flood =
+                session -> session.send(Flux.generate(sink -> sink.next(session.textMessage("a".repeat(1000)))));
         return new SimpleUrlHandlerMapping(Map.of("/ws/echo", echo, "/ws/deaf", deaf, "/ws/flood", flood), -1);
     }
 
     @RestController
     static class Routes {
         final List<Integer> closeCodes = new CopyOnWriteArrayList<>();
+        final List<WeakReference<DataBuffer>> sent = new CopyOnWriteArrayList<>();
         final AtomicInteger cancelled = new AtomicInteger();
 
         @GetMapping("/text")
@@ -92,6 +94,16 @@ class Feeds {
             return response.writeWith(Flux.just("data: o")
                     .concatWith(Mono.just("ne\n\n").delayElement(Duration.ofMillis(millis)))
                     .map(text -> response.bufferFactory().wrap(text.getBytes(UTF_8))));
+        }
+
+        @GetMapping("/tracked")
+        Mono<Void> tracked(@RequestParam boolean flush, ServerHttpResponse response) {
+            response.getHeaders().setContentType(MediaType.TEXT_EVENT_STREAM);
+            Flux<DataBuffer> events = Flux.range(0, 2)
+                    .map(n -> response.bufferFactory().wrap(("data: " + n + "\n\n").getBytes(UTF_8)))
+                    .doOnNext(event -> sent.add(new WeakReference<>(event)))
+                    .concatWith(Flux.never());
+            return flush ? response.writeAndFlushWith(events.map(Flux::just)) : response.writeWith(events);
         }
 
         @GetMapping(path = "/lines/{count}", produces = "application/x-ndjson")

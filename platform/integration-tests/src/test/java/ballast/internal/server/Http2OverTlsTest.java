@@ -115,7 +115,9 @@ class Http2OverTlsTest {
             while (wire.count(frame -> frame.type() == GO_AWAY) == 0) {
                 assertThat(wire.get("/text").body()).isEqualTo("hello");
             }
-            assertThat(wire.get("/text").body()).as("a request that raced the GOAWAY").isEqualTo("hello");
+            assertThat(wire.get("/text").body())
+                    .as("a request that raced the GOAWAY")
+                    .isEqualTo("hello");
 
             wire.await(RST_STREAM, 1);
             assertThat(wire.awaitClose()).isZero();

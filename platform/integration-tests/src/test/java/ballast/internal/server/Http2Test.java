@@ -171,7 +171,9 @@ class Http2Test {
             for (int i = 0; i < 8; i++) {
                 other.start("POST", "/never");
             }
-            assertThat(other.await(RST_STREAM, other.start("GET", "/text")).payload().getInt())
+            assertThat(other.await(RST_STREAM, other.start("GET", "/text"))
+                            .payload()
+                            .getInt())
                     .isEqualTo(Http2Error.REFUSED_STREAM.code());
         }
     }
@@ -209,7 +211,9 @@ class Http2Test {
         try (Wire slow = service.connect();
                 Wire socket = service.connect()) {
             slow.send("GET /text HTTP/1.1\r\nHo").reply().assertProblem(408, "slow-caller");
-            assertThat(socket.send(StreamsTest.upgradeTo("/ws/echo")).replyHead().status())
+            assertThat(socket.send(StreamsTest.upgradeTo("/ws/echo"))
+                            .replyHead()
+                            .status())
                     .isEqualTo(101);
             StreamsTest.assertClosed(socket, 1008);
         }

@@ -92,7 +92,8 @@ final class Http2Wire implements AutoCloseable {
 
     Response reply(int stream) throws IOException, Http2Exception {
         await(frame -> frame.stream() == stream && (frame.flags() & Http2Flags.END_STREAM) != 0);
-        Map<String, List<String>> headers = await(Http2FrameTypes.HEADERS, stream).headers();
+        Map<String, List<String>> headers =
+                await(Http2FrameTypes.HEADERS, stream).headers();
         StringBuilder body = new StringBuilder();
         received.stream()
                 .filter(frame -> frame.stream() == stream && frame.type() == Http2FrameTypes.DATA)

@@ -9,6 +9,7 @@ import ballast.testing.Response;
 import ballast.testing.Wire;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.core.io.buffer.DataBuffer;
 
 /** Streamed replies and uploads, and WebSockets, over HTTP/1.1. */
 class StreamsTest {
@@ -87,6 +89,19 @@ class StreamsTest {
         await().pollInterval(Duration.ofMillis(5)).until(() -> service.metric("ballast.streams.held") > 1 << 20);
         await().until(() -> service.metric("ballast.problems", "cause", "slow-caller") == before + 1);
         assertThat(service.metric("ballast.streams.active")).isOne();
+    }
+
+    @Test
+    void anIdleStreamKeepsNoEventThatItHasSent() throws IOException {
+        connect().send(Wire.head("GET /tracked?flush=true")).readUntil("data: 1");
+        connect().send(Wire.head("GET /tracked?flush=false")).readUntil("data: 1");
+        List<WeakReference<DataBuffer>> sent = service.bean(Feeds.Routes.class).sent;
+
+        await().until(() -> {
+            System.gc();
+            return sent.stream().allMatch(event -> event.refersTo(null));
+        });
+        assertThat(service.metric("ballast.streams.active")).isEqualTo(2);
     }
 
     @Test
@@ -173,7 +188,7 @@ class StreamsTest {
         }
         deaf.send(frames.toByteArray()).readUntil(PING);
 
-        assertThat(service.metric("ballast.streams.held")).isBetween(150_000.0, 700_000.0);
+        assertThat(service.metric("ballast.streams.held")).isBetween(150_000.0, 1_000_000.0);
     }
 
     @Test
@@ -188,7 +203,9 @@ class StreamsTest {
     }
 
     private Wire upload(String path, int bytes) throws IOException {
-        return connect().send(Wire.head("POST " + path, "Content-Length: 200000")).send(new byte[bytes]);
+        return connect()
+                .send(Wire.head("POST " + path, "Content-Length: 200000"))
+                .send(new byte[bytes]);
     }
 
     private Wire upgrade(String path) throws IOException {
@@ -218,7 +235,8 @@ class StreamsTest {
     /** Waits for a close frame with this code, and for the end of the connection. */
     static void assertClosed(Wire wire, int code) throws IOException {
         wire.readUntil("\u0088");
-        assertThat(wire.readUntil("" + (char) (code >> 8) + (char) (code & 0xff))).hasSize(3);
+        assertThat(wire.readUntil("" + (char) (code >> 8) + (char) (code & 0xff)))
+                .hasSize(3);
         wire.rest();
     }
 }

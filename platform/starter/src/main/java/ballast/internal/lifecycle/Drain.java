@@ -1,10 +1,10 @@
 package ballast.internal.lifecycle;
 
-import ballast.internal.server.Http2Guard;
-import io.netty.handler.codec.http2.Http2StreamChannel;
 import ballast.internal.server.EarlyRefusals;
+import ballast.internal.server.Http2Guard;
 import ballast.internal.server.Streams;
 import ballast.internal.settings.Settings;
+import io.netty.handler.codec.http2.Http2StreamChannel;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

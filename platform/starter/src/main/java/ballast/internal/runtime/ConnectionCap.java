@@ -8,6 +8,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpRequest;
@@ -19,7 +20,6 @@ import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import io.netty.channel.ChannelPipeline;
 import reactor.netty.http.server.HttpServer;
 
 /**
@@ -62,7 +62,8 @@ public final class ConnectionCap extends ChannelInboundHandlerAdapter {
     }
 
     public static HttpServer apply(HttpServer server, int max, String name, MeterRegistry registry) {
-        return HttpPipelines.onHttp2Stream(server, ConnectionCap::watchStream).doOnBound(bound ->
+        return HttpPipelines.onHttp2Stream(server, ConnectionCap::watchStream)
+                .doOnBound(bound ->
                         bound.channel().pipeline().addFirst(new ConnectionCap(bound.channel(), max, name, registry)))
                 .doOnChannelInit((_, channel, _) -> watchRequests(channel));
     }

@@ -1,12 +1,11 @@
 package ballast.internal.server;
 
-import io.netty.channel.ChannelHandler;
 import ballast.internal.runtime.RequestLoops;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.EventLoop;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
@@ -67,7 +66,7 @@ record CallerConnection(@Nullable Channel channel, EventLoop loop) {
     }
 
     /** Takes the next buffer only when the socket has room. Reactor Netty alone would queue 128 of any size. */
-    Flux<DataBuffer> paced(Flux<DataBuffer> body) {
+    <T> Flux<T> paced(Flux<T> body) {
         Channel socket = channel;
         return socket == null
                 ? body

@@ -1,11 +1,9 @@
 package ballast.internal.server;
 
-import ballast.internal.runtime.HttpPipelines;
-import io.netty.channel.ChannelPipeline;
-import io.netty.handler.codec.http2.Http2StreamChannel;
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
 import ballast.internal.runtime.HttpMessages;
+import ballast.internal.runtime.HttpPipelines;
 import ballast.internal.runtime.LoopHeartbeat;
 import ballast.internal.runtime.LoopTimer;
 import ballast.internal.settings.HttpSettings;
@@ -13,6 +11,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.DecoderResult;
@@ -24,6 +23,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.handler.codec.http2.Http2StreamChannel;
 import io.netty.util.ReferenceCountUtil;
 import java.time.Duration;
 import reactor.netty.NettyPipeline;
@@ -168,7 +168,8 @@ final class ConnectionGuard extends ChannelDuplexHandler {
             var header = headers.next();
             int length = header.getKey().length() + header.getValue().length();
             total += length;
-            if (length > settings.maxHeader().toBytes() || total > settings.maxHeaders().toBytes()) {
+            if (length > settings.maxHeader().toBytes()
+                    || total > settings.maxHeaders().toBytes()) {
                 request.setDecoderResult(DecoderResult.failure(new TooLongHttpHeaderException()));
             }
         }

@@ -1,12 +1,12 @@
 package ballast.internal.server;
 
-import ballast.internal.runtime.HttpPipelines;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelPipeline;
 import ballast.internal.runtime.ConnectionCap;
 import ballast.internal.runtime.DescriptorBudget;
+import ballast.internal.runtime.HttpPipelines;
 import ballast.internal.settings.HttpSettings;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelPipeline;
 import org.springframework.core.env.Environment;
 import reactor.netty.NettyPipeline;
 import reactor.netty.http.server.HttpServer;
@@ -16,9 +16,6 @@ public final class ConnectionLimits {
 
     // Browsers and balancers do not pipeline. This is room for a client that does.
     private static final int MAX_PIPELINED = 16;
-    // Stops a rapid reset attack. Netty's 200 in 30 s would also close a busy proxy's connection, with all its requests.
-    private static final int MAX_RESETS = 1000;
-    private static final int RESET_WINDOW_SECONDS = 10;
 
     private final HttpSettings http;
     private final BareErrors errors;
@@ -60,13 +57,6 @@ public final class ConnectionLimits {
                         decoder -> decoder.maxInitialLineLength(maxLine).maxHeaderSize(maxHeaders))
                 .maxPipelineDepth(MAX_PIPELINED)
                 .doOnChannelInit((_, channel, _) -> guard(channel));
-    }
-
-    public HttpServer applyHttp2Settings(HttpServer server) {
-        return server.http2Settings(http2 -> http2.maxConcurrentStreams(http.http2MaxConcurrentStreams())
-                // ConnectionGuard enforces the limits on headers, with a problem body. Netty's own 431 has none.
-                .maxHeaderListSize(2 * http.maxHeaders().toBytes() + http.maxRequestLine().toBytes())
-                .maxDecodedRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS));
     }
 
     private void guard(Channel channel) {

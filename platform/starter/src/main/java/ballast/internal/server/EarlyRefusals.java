@@ -1,6 +1,5 @@
 package ballast.internal.server;
 
-import ballast.internal.runtime.HttpMessages;
 import static java.util.Objects.requireNonNullElse;
 
 import ballast.internal.admission.Admission;
@@ -10,6 +9,7 @@ import ballast.internal.core.Problem;
 import ballast.internal.core.ProblemReporter;
 import ballast.internal.core.RequestContext;
 import ballast.internal.observation.HttpTelemetry;
+import ballast.internal.runtime.HttpMessages;
 import ballast.internal.settings.HttpSettings;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.EmptyHttpHeaders;

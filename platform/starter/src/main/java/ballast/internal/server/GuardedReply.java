@@ -1,13 +1,14 @@
 package ballast.internal.server;
 
-import io.netty.channel.Channel;
-import java.util.Set;
-import org.springframework.web.reactive.HandlerMapping;
+import static java.util.Objects.requireNonNull;
+
 import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
 import ballast.internal.core.Traces;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.Channel;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -21,6 +22,7 @@ import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -100,7 +102,8 @@ final class GuardedReply extends ServerHttpResponseDecorator {
     @Override
     public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> body) {
         // Reactor Netty flushes whenever the source pauses, which is as prompt and takes fewer system calls.
-        return stream(Flux.from(body).concatMap(DataBufferUtils::join));
+        // One at a time, as concatMap would, but without holding on to the last.
+        return stream(Flux.from(body).flatMap(DataBufferUtils::join, 1, 1));
     }
 
     /** A refusal, or an error status with no body, is left open, for {@link ProblemReplies} to explain. */
@@ -146,7 +149,9 @@ final class GuardedReply extends ServerHttpResponseDecorator {
             // For HEAD, Spring sets Content-Length and drops the body, but does not complete the reply.
             return super.writeWith(Mono.just(body)).then(Mono.defer(super::setComplete));
         }
-        return body.readableByteCount() <= SLICE_BYTES ? super.writeWith(Mono.just(body)) : writePaced(slices(body));
+        return body.readableByteCount() <= SLICE_BYTES
+                ? super.writeWith(Mono.just(body))
+                : writePaced(slices(body).map(Piece::new));
     }
 
     private static Flux<DataBuffer> slices(DataBuffer body) {
@@ -155,8 +160,8 @@ final class GuardedReply extends ServerHttpResponseDecorator {
                 .map(n -> rest.split(rest.readPosition() + Math.min(SLICE_BYTES, rest.readableByteCount())));
     }
 
-    private Mono<Void> writePaced(Flux<DataBuffer> buffers) {
-        return super.writeWith(connection.paced(buffers).doOnNext(buffer -> clock.replying()));
+    private Mono<Void> writePaced(Flux<Piece> pieces) {
+        return super.writeWith(connection.paced(pieces).map(Piece::take).doOnNext(buffer -> clock.replying()));
     }
 
     private boolean producesOnlyEvents() {
@@ -183,24 +188,43 @@ final class GuardedReply extends ServerHttpResponseDecorator {
         // Until the first buffer, a failure can still be answered with its own status.
         return streams.bodies()
                 .shape(Traces.carry(body), type, connection.loop())
-                .switchOnFirst((first, buffers) -> {
+                .map(Piece::new)
+                .switchOnFirst((first, pieces) -> {
                     if (first.isOnError()) {
-                        return buffers.then();
+                        return pieces.then();
                     }
-                    if (StreamBodies.isWhole(first.get(), type)) {
-                        return buffers.single().flatMap(this::writeWhole);
+                    Piece piece = first.get();
+                    if (piece != null && StreamBodies.isWhole(piece.size, type)) {
+                        return pieces.single().map(Piece::take).flatMap(this::writeWhole);
                     }
                     if (!opened && !head && !streams.tryOpenReply(exchange, clock, false)) {
                         return streams.bodies()
-                                .wholeIfShort(buffers, request, connection.loop())
+                                .wholeIfShort(pieces.map(Piece::take), request, connection.loop())
                                 .flatMap(this::writeWhole);
                     }
                     if (!clock.replying()) {
                         return Mono.<Void>never();
                     }
                     // The first buffer settles the status. Spring would read even an endless stream to its end.
-                    return head ? buffers.next().then(Mono.defer(super::setComplete)) : writePaced(buffers);
+                    return head ? pieces.next().then(Mono.defer(super::setComplete)) : writePaced(pieces);
                 })
                 .then();
+    }
+
+    /** Operators keep their first or latest element. This lets go of its bytes, so that an idle stream holds no event. */
+    private static final class Piece {
+        private final int size;
+        private @Nullable DataBuffer buffer;
+
+        Piece(DataBuffer buffer) {
+            this.size = buffer.readableByteCount();
+            this.buffer = buffer;
+        }
+
+        DataBuffer take() {
+            DataBuffer taken = requireNonNull(buffer);
+            buffer = null;
+            return taken;
+        }
     }
 }

@@ -1,13 +1,13 @@
 package ballast.internal.server;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import ballast.internal.core.RelayedBody;
 import ballast.internal.core.BodyMemory;
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
+import ballast.internal.core.RelayedBody;
 import ballast.internal.core.RequestContext;
 import ballast.internal.core.Traces;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpHeaders;

@@ -1,5 +1,6 @@
 package ballast.internal.server;
 
+import ballast.internal.runtime.HttpPipelines;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
@@ -10,7 +11,6 @@ import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
-import ballast.internal.runtime.HttpPipelines;
 
 /**
  * HTTP/1.0 has no chunks, so a reply of unknown length ends when its connection closes. Until the last byte is out, any

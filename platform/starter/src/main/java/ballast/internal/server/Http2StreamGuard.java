@@ -75,7 +75,8 @@ final class Http2StreamGuard extends ChannelDuplexHandler {
                 permit.dispose();
                 // Netty sends no reset once the last frame is queued, and would keep the reply for ever.
                 if (stream.stream().state() != Http2Stream.State.CLOSED) {
-                    stream.parent().writeAndFlush(new DefaultHttp2ResetFrame(Http2Error.CANCEL).stream(stream.stream()));
+                    stream.parent()
+                            .writeAndFlush(new DefaultHttp2ResetFrame(Http2Error.CANCEL).stream(stream.stream()));
                 }
             });
             permit.setBacklog(STREAM_BYTES + WriteBacklog.weigh(unsent));

@@ -1,12 +1,12 @@
 package ballast.internal.server;
 
-import java.util.function.BooleanSupplier;
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
 import ballast.internal.runtime.LoopTimer;
 import io.netty.util.concurrent.EventExecutor;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;

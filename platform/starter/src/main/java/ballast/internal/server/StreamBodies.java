@@ -36,8 +36,8 @@ final class StreamBodies {
     StreamBodies(HttpSettings settings, BodyMemory memory) {
         this.memory = memory;
         heartbeat = settings.streamSilence().dividedBy(2);
-        holdBack =
-                Collections.min(List.of(HOLD_BACK, heartbeat, settings.deadline().dividedBy(2)));
+        holdBack = Collections.min(
+                List.of(HOLD_BACK, heartbeat, settings.deadline().dividedBy(2)));
     }
 
     static boolean isEvents(@Nullable MediaType type) {
@@ -45,10 +45,8 @@ final class StreamBodies {
     }
 
     /** Only the last batch of JSON is short. If the first is short, it is the whole reply and need not be streamed. */
-    static boolean isWhole(@Nullable DataBuffer first, @Nullable MediaType type) {
-        return first != null
-                && first.readableByteCount() < JSON_BATCH_BYTES
-                && MediaType.APPLICATION_JSON.equalsTypeAndSubtype(type);
+    static boolean isWhole(int firstBytes, @Nullable MediaType type) {
+        return firstBytes < JSON_BATCH_BYTES && MediaType.APPLICATION_JSON.equalsTypeAndSubtype(type);
     }
 
     Flux<DataBuffer> shape(Flux<DataBuffer> source, @Nullable MediaType type, EventLoop loop) {

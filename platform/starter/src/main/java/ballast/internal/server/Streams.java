@@ -29,7 +29,7 @@ import reactor.core.Disposables;
 public final class Streams {
 
     // The heap that an idle stream holds when it is relayed from an upstream. The idle-streams scenario measures it.
-    private static final long IDLE_BYTES = 44 * 1024;
+    private static final long IDLE_BYTES = 52 * 1024;
 
     private final HttpSettings settings;
     private final Admission admission;
@@ -46,8 +46,8 @@ public final class Streams {
             MeterRegistry registry) {
         this.settings = settings;
         this.admission = admission;
-        DataSize halfOfHeap = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 2);
-        long maxBytes = requireNonNullElse(settings.streamMemory(), halfOfHeap).toBytes();
+        DataSize shareOfHeap = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 5 * 3);
+        long maxBytes = requireNonNullElse(settings.streamMemory(), shareOfHeap).toBytes();
         budget = new StreamBudget(descriptors.inboundStreams(settings.maxStreams()), maxBytes);
         bodies = new StreamBodies(settings, memory);
         Gauge.builder("ballast.streams.active", budget::streams).register(registry);

@@ -99,7 +99,8 @@ final class WebSocketGuard extends ChannelDuplexHandler {
     public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
         if (message instanceof HttpResponse reply && reply.status().equals(HttpResponseStatus.SWITCHING_PROTOCOLS)) {
             upgraded = true;
-            String decoder = context.pipeline().context(WebSocketFrameDecoder.class).name();
+            String decoder =
+                    context.pipeline().context(WebSocketFrameDecoder.class).name();
             context.pipeline().addBefore(decoder, null, new ByteCounter());
             keepAlive.peerIsAlive();
         }

@@ -5,8 +5,8 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
-import io.netty.handler.codec.http2.Http2StreamChannel;
 import io.netty.channel.WriteBufferWaterMark;
+import io.netty.handler.codec.http2.Http2StreamChannel;
 import reactor.core.Disposable;
 
 /** Charges a stream for what waits behind a reader that is not keeping up. */
@@ -19,7 +19,8 @@ final class WriteBacklog extends ChannelDuplexHandler {
     // By name, since epoll is only there at run time. Other transports ignore it.
     private static final ChannelOption<Long> TCP_NOTSENT_LOWAT =
             ChannelOption.valueOf("io.netty.channel.epoll.EpollChannelOption#TCP_NOTSENT_LOWAT");
-    // What a stalled stream's source has read ahead, which cannot be seen from here. A decoded upstream reply's is most.
+    // What a stalled stream's source has read ahead, which cannot be seen from here. A decoded upstream reply's is
+    // most.
     private static final long READ_AHEAD_BYTES = 1024 * 1024;
 
     private final StreamBudget.Permit permit;
@@ -46,9 +47,9 @@ final class WriteBacklog extends ChannelDuplexHandler {
         return () -> CallerConnection.remove(channel, backlog);
     }
 
-    /** The budget is sized by the heap, and Netty's buffers are in direct memory, of which there is less. */
+    /** The budget is sized by the heap, and Netty's buffers are in direct memory, which is a third of that. */
     static long weigh(long directBytes) {
-        return 2 * directBytes;
+        return 3 * directBytes;
     }
 
     @Override

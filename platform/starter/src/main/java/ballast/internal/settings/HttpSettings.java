@@ -31,8 +31,8 @@ import org.springframework.web.bind.annotation.RequestMethod;
  *     half of it, and critical ones a quarter more.
  * @param maxStreams Streamed replies and WebSockets. One caller may have seven eighths, which is over 10,000. Lowered
  *     to leave connections for other requests.
- * @param streamMemory What those streams hold: about 44 KB each while idle, and 1 MB more behind a slow reader. Unset,
- *     half of the heap.
+ * @param streamMemory What those streams hold: about 52 KB each while idle, and 1 MB more behind a slow reader. Unset,
+ *     three fifths of the heap, which fits 10,000 in the smallest task.
  * @param maxWebsocketMessage One WebSocket message from a caller, in one frame or many. Spring's default.
  * @param http2MaxConcurrentStreams Requests at once on one HTTP/2 connection. What an ALB allows.
  * @param trustedHops Proxies in front, each of which appends to X-Forwarded-For. The template sets 1. Unset,

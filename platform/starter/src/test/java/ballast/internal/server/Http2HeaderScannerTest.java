@@ -41,6 +41,10 @@ class Http2HeaderScannerTest {
     }
 
     private static ByteBuf frame(int type, int flags, int length) {
-        return Unpooled.buffer().writeMedium(length).writeByte(type).writeByte(flags).writeInt(1);
+        return Unpooled.buffer()
+                .writeMedium(length)
+                .writeByte(type)
+                .writeByte(flags)
+                .writeInt(1);
     }
 }

@@ -27,8 +27,9 @@ class StreamBudgetTest {
     void aCallersBacklogsEvictItsOldestAndLeaveRoomForOthers() {
         StreamBudget budget = new StreamBudget(100, 10_000);
         open(budget, "other", "other").setBacklog(100);
-        List<StreamBudget.Permit> hog =
-                IntStream.range(0, 10).mapToObj(n -> open(budget, "hog", "hog" + n)).toList();
+        List<StreamBudget.Permit> hog = IntStream.range(0, 10)
+                .mapToObj(n -> open(budget, "hog", "hog" + n))
+                .toList();
 
         hog.forEach(permit -> permit.setBacklog(1000));
 
@@ -39,8 +40,9 @@ class StreamBudgetTest {
     @Test
     void aReaderThatFallsBehindDisplacesOneThatHasBeenBehindForLonger() {
         StreamBudget budget = new StreamBudget(100, 3500);
-        List<StreamBudget.Permit> readers =
-                IntStream.range(0, 4).mapToObj(n -> open(budget, "" + n, "" + n)).toList();
+        List<StreamBudget.Permit> readers = IntStream.range(0, 4)
+                .mapToObj(n -> open(budget, "" + n, "" + n))
+                .toList();
         readers.subList(0, 3).forEach(permit -> permit.setBacklog(1000));
         readers.get(0).setBacklog(0);
         readers.get(0).setBacklog(1000);

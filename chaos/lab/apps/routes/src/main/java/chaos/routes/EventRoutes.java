@@ -16,7 +16,7 @@ import reactor.core.publisher.Sinks;
 class EventRoutes {
 
     private static final Person PERSON = new Person("7", "Ada", "Example", 36);
-    private static final Person LARGE = new Person("7", "a".repeat(100_000), "Example", 36);
+    private static final Person LARGE = new Person("7", "a".repeat(30_000), "Example", 36);
 
     private final Sinks.Empty<Person> quiet = Sinks.empty();
     private final WebClient other;
@@ -32,7 +32,9 @@ class EventRoutes {
 
     @GetMapping(path = "/work/events/later", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
     Flux<Person> later() {
-        return Flux.just(PERSON).concatWith(quiet.asMono()).concatWith(Flux.just(LARGE).repeat());
+        return Flux.just(PERSON)
+                .concatWith(quiet.asMono())
+                .concatWith(Flux.just(LARGE).repeat());
     }
 
     @PostMapping("/work/events/flood")
