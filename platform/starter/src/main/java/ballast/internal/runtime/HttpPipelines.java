@@ -44,7 +44,8 @@ public final class HttpPipelines {
     /** Each HTTP/2 stream is a channel of its own. The action runs before its request is decoded. */
     public static HttpServer onHttp2Stream(HttpServer server, Consumer<Channel> action) {
         return server.childObserve((connection, state) -> {
-            if (state == ConnectionObserver.State.CONNECTED && connection.channel() instanceof Http2StreamChannel) {
+            if (state.equals(ConnectionObserver.State.CONNECTED)
+                    && connection.channel() instanceof Http2StreamChannel) {
                 action.accept(connection.channel());
             }
         });

@@ -21,7 +21,8 @@ public final class Http2Limits implements WebServerFactoryCustomizer<NettyReacti
     @Override
     public void customize(NettyReactiveWebServerFactory factory) {
         // Above the limits that ConnectionGuard enforces with a problem body. Netty's own 431 has none.
-        long maxHeaderList = 2 * http.maxHeaders().toBytes() + http.maxRequestLine().toBytes();
+        long maxHeaderList =
+                2 * http.maxHeaders().toBytes() + http.maxRequestLine().toBytes();
         factory.addServerCustomizers(server -> server.http2Settings(http2 -> http2.maxHeaderListSize(maxHeaderList)
                 .maxConcurrentStreams(http.http2MaxConcurrentStreams())
                 .maxDecodedRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS)));

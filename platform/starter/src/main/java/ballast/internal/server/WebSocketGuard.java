@@ -39,8 +39,6 @@ final class WebSocketGuard extends ChannelDuplexHandler {
     private static final int FRAME_BYTES = 64;
     // Of a masked frame.
     private static final int MIN_HEADER_BYTES = 6;
-    // An idle stream's charge covers this much.
-    private static final int FREE_BYTES = 4 * 1024;
 
     private final Channel channel;
     private final KeepAlive keepAlive;
@@ -164,8 +162,8 @@ final class WebSocketGuard extends ChannelDuplexHandler {
 
     private void charge() {
         long bytes = undecoded + fragments + unread;
-        if (charged || bytes > FREE_BYTES) {
-            charged = bytes > FREE_BYTES;
+        if (charged || bytes > WriteBacklog.FREE_BYTES) {
+            charged = bytes > WriteBacklog.FREE_BYTES;
             requireNonNull(received).setBacklog(charged ? WriteBacklog.weigh(bytes) : 0);
         }
     }

@@ -1,19 +1,23 @@
 package ballast.internal.server;
 
+import ballast.internal.runtime.LoopTimer;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.codec.http2.Http2StreamChannel;
+import java.time.Duration;
 import reactor.core.Disposable;
 
 /** Charges a stream for what waits behind a reader that is not keeping up. */
 final class WriteBacklog extends ChannelDuplexHandler {
 
-    // What a stream may queue without charge. Netty's 64 KB, for every stream, would be more than all direct memory.
-    private static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(4 * 1024, 8 * 1024);
+    // An idle stream's charge covers this much.
+    static final int FREE_BYTES = 4 * 1024;
+
+    // Nothing tells when a backlog below Netty's high water mark has gone.
+    private static final Duration RECHECK = Duration.ofSeconds(1);
     // The kernel would queue up to 4 MB for each stalled reader, unseen and out of the container's memory.
     private static final long MAX_UNSENT_IN_KERNEL = 64 * 1024;
     // By name, since epoll is only there at run time. Other transports ignore it.
@@ -23,20 +27,21 @@ final class WriteBacklog extends ChannelDuplexHandler {
     // most.
     private static final long READ_AHEAD_BYTES = 1024 * 1024;
 
+    private final Channel channel;
     private final StreamBudget.Permit permit;
-    private final WriteBufferWaterMark usual;
+    private final LoopTimer recheck;
     private boolean checking;
     private boolean charged;
 
-    private WriteBacklog(StreamBudget.Permit permit, WriteBufferWaterMark usual) {
+    private WriteBacklog(Channel channel, StreamBudget.Permit permit) {
+        this.channel = channel;
         this.permit = permit;
-        this.usual = usual;
+        this.recheck = new LoopTimer(channel.eventLoop(), this::check);
     }
 
     /** Until the result is disposed. */
     static Disposable charge(Channel channel, StreamBudget.Permit permit) {
-        WriteBacklog backlog = new WriteBacklog(permit, channel.config().getWriteBufferWaterMark());
-        channel.config().setWriteBufferWaterMark(WATER_MARK);
+        WriteBacklog backlog = new WriteBacklog(channel, permit);
         channel.pipeline().addFirst(backlog);
         Channel socket = channel instanceof Http2StreamChannel ? channel.parent() : channel;
         try {
@@ -54,32 +59,36 @@ final class WriteBacklog extends ChannelDuplexHandler {
 
     @Override
     public void handlerRemoved(ChannelHandlerContext context) {
-        context.channel().config().setWriteBufferWaterMark(usual);
+        recheck.dispose();
     }
 
     @Override
     public void flush(ChannelHandlerContext context) {
         context.flush();
-        if (!checking && !context.channel().isWritable()) {
+        if (!checking && CallerConnection.unsentBytes(channel) > FREE_BYTES) {
             checking = true;
             // As a task, since HTTP/2 delays a flush until its connection has been read.
             context.executor().execute(() -> {
                 checking = false;
-                check(context.channel());
+                check();
             });
         }
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
-        if (charged) {
-            check(context.channel());
+        if (charged && channel.isWritable()) {
+            check();
         }
         context.fireChannelWritabilityChanged();
     }
 
-    private void check(Channel channel) {
-        charged = !channel.isWritable();
-        permit.setBacklog(charged ? READ_AHEAD_BYTES + weigh(channel.bytesBeforeWritable()) : 0);
+    private void check() {
+        long unsent = CallerConnection.unsentBytes(channel);
+        charged = unsent > FREE_BYTES;
+        permit.setBacklog(charged ? weigh(unsent) + (channel.isWritable() ? 0 : READ_AHEAD_BYTES) : 0);
+        if (charged) {
+            recheck.setIn(RECHECK);
+        }
     }
 }

@@ -26,7 +26,8 @@ class WebSocketMessageLimitTest {
                     }
                 })
                 .withUserConfiguration(WebSocketMessageLimit.class, DelegatingWebFluxConfiguration.class)
-                .run(context -> assertThat(context.getBean(WebSocketHandlerAdapter.class).getWebSocketService())
+                .run(context -> assertThat(
+                                context.getBean(WebSocketHandlerAdapter.class).getWebSocketService())
                         .isSameAs(own));
     }
 }
