@@ -28,7 +28,9 @@ final class IdleStreams extends Scenario {
                 .fixedBy("ballast.http.stream-memory charges each stream for what it holds.")
                 .with(Surge.smallestTask())
                 // As ops/container/start sets it for that task.
-                .with("-XX:MaxDirectMemorySize=368m");
+                .with("-XX:MaxDirectMemorySize=368m")
+                // Or a full collection would leave some garbage in place, to be counted as held.
+                .with("-XX:MarkSweepDeadRatio=0");
     }
 
     @Override
