@@ -10,6 +10,7 @@ import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.opentelemetry.sdk.trace.IdGenerator;
@@ -40,11 +41,18 @@ public final class BareErrors {
                 && !bare.headers().contains(HttpHeaderNames.CONTENT_TYPE)) {
             bare.release();
             if (Connection.from(channel) instanceof HttpServerRequest request) {
-                corsHeaders(request).forEach(bare.headers()::set);
+                corsHeaders(request.method().name(), request.uri(), request.requestHeaders())
+                        .forEach(bare.headers()::set);
             }
             return reply(Problem.ofStatus(bare.status().code(), null, null), bare.headers());
         }
         return message;
+    }
+
+    FullHttpResponse refuse(HttpRequest request, int status) {
+        var headers = new DefaultHttpHeaders();
+        corsHeaders(request.method().name(), request.uri(), request.headers()).forEach(headers::set);
+        return reply(Problem.ofStatus(status, null, null), headers);
     }
 
     FullHttpResponse slowHeaders(Duration limit) {
@@ -53,12 +61,12 @@ public final class BareErrors {
                 new DefaultHttpHeaders().set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE));
     }
 
-    private HttpHeaders corsHeaders(HttpServerRequest request) {
+    private HttpHeaders corsHeaders(String method, String uri, io.netty.handler.codec.http.HttpHeaders headers) {
         // The request's Host header and query may be malformed, so they are not used.
         return cors.headersFor(
-                HttpMethod.valueOf(request.method().name()),
-                () -> URI.create("http://unknown.invalid" + request.uri().split("\\?", 2)[0]),
-                new HttpHeaders(new Netty4HeadersAdapter(request.requestHeaders())));
+                HttpMethod.valueOf(method),
+                () -> URI.create("http://unknown.invalid" + uri.split("\\?", 2)[0]),
+                new HttpHeaders(new Netty4HeadersAdapter(headers)));
     }
 
     private FullHttpResponse reply(Problem problem, io.netty.handler.codec.http.HttpHeaders headers) {
