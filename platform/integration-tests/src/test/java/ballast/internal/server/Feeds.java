@@ -2,6 +2,7 @@ package ballast.internal.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,7 @@ class Feeds {
     @RestController
     static class Routes {
         final List<Integer> closeCodes = new CopyOnWriteArrayList<>();
+        final List<WeakReference<DataBuffer>> sent = new CopyOnWriteArrayList<>();
         final AtomicInteger cancelled = new AtomicInteger();
 
         @GetMapping("/text")
@@ -92,6 +94,16 @@ class Feeds {
             return response.writeWith(Flux.just("data: o")
                     .concatWith(Mono.just("ne\n\n").delayElement(Duration.ofMillis(millis)))
                     .map(text -> response.bufferFactory().wrap(text.getBytes(UTF_8))));
+        }
+
+        @GetMapping("/tracked")
+        Mono<Void> tracked(@RequestParam boolean flush, ServerHttpResponse response) {
+            response.getHeaders().setContentType(MediaType.TEXT_EVENT_STREAM);
+            Flux<DataBuffer> events = Flux.range(0, 2)
+                    .map(n -> response.bufferFactory().wrap(("data: " + n + "\n\n").getBytes(UTF_8)))
+                    .doOnNext(event -> sent.add(new WeakReference<>(event)))
+                    .concatWith(Flux.never());
+            return flush ? response.writeAndFlushWith(events.map(Flux::just)) : response.writeWith(events);
         }
 
         @GetMapping(path = "/lines/{count}", produces = "application/x-ndjson")

@@ -16,10 +16,6 @@ public final class ConnectionLimits {
 
     // Browsers and balancers do not pipeline. This is room for a client that does.
     private static final int MAX_PIPELINED = 16;
-    // Stops a rapid reset attack. Netty's 200 in 30 s would also close a busy proxy's connection, with all its
-    // requests.
-    private static final int MAX_RESETS = 1000;
-    private static final int RESET_WINDOW_SECONDS = 10;
 
     private final HttpSettings http;
     private final BareErrors errors;
@@ -61,14 +57,6 @@ public final class ConnectionLimits {
                         decoder -> decoder.maxInitialLineLength(maxLine).maxHeaderSize(maxHeaders))
                 .maxPipelineDepth(MAX_PIPELINED)
                 .doOnChannelInit((_, channel, _) -> guard(channel));
-    }
-
-    public HttpServer applyHttp2Settings(HttpServer server) {
-        return server.http2Settings(http2 -> http2.maxConcurrentStreams(http.http2MaxConcurrentStreams())
-                // ConnectionGuard enforces the limits on headers, with a problem body. Netty's own 431 has none.
-                .maxHeaderListSize(
-                        2 * http.maxHeaders().toBytes() + http.maxRequestLine().toBytes())
-                .maxDecodedRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS));
     }
 
     private void guard(Channel channel) {

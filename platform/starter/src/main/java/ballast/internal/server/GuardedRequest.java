@@ -21,6 +21,8 @@ final class GuardedRequest extends ServerHttpRequestDecorator {
 
     // A smaller body is no stream, however it is read, so a caller that dribbles one still meets the body time-out.
     private static final long MIN_STREAMED_BYTES = 64 * 1024;
+    // Less than this is no progress, or a byte at a time could hold a permit for weeks.
+    private static final long PROGRESS_BYTES = 16 * 1024;
     // What Reactor Netty queues for a slow upstream: 128 buffers.
     private static final long MAX_RELAYED_BYTES = 128 * 8 * 1024;
 
@@ -71,7 +73,7 @@ final class GuardedRequest extends ServerHttpRequestDecorator {
                         requireWithin(total, maxBytes);
                         boolean streamed = inPieces.get() && total > MIN_STREAMED_BYTES;
                         lease.require(streamed && relayed ? Math.min(total, MAX_RELAYED_BYTES) : total);
-                        if (streamed) {
+                        if (streamed && total / PROGRESS_BYTES > (total - buffer.readableByteCount()) / PROGRESS_BYTES) {
                             clock.uploadProgressed();
                         }
                     })

@@ -45,17 +45,17 @@ final class StreamBodies {
     }
 
     /** Only the last batch of JSON is short. If the first is short, it is the whole reply and need not be streamed. */
-    static boolean isWhole(@Nullable DataBuffer first, @Nullable MediaType type) {
-        return first != null
-                && first.readableByteCount() < JSON_BATCH_BYTES
-                && MediaType.APPLICATION_JSON.equalsTypeAndSubtype(type);
+    static boolean isWhole(int firstBytes, @Nullable MediaType type) {
+        return firstBytes < JSON_BATCH_BYTES && MediaType.APPLICATION_JSON.equalsTypeAndSubtype(type);
     }
 
-    Flux<DataBuffer> shape(Flux<DataBuffer> source, @Nullable MediaType type, EventLoop loop) {
+    Flux<DataBuffer> shape(Flux<DataBuffer> source, @Nullable MediaType type, Duration timeLeft, EventLoop loop) {
         Flux<DataBuffer> body =
                 source.map(buffer -> buffer instanceof PooledDataBuffer ? BodyMemory.onHeap(buffer) : buffer);
         if (isEvents(type)) {
-            return Heartbeats.addTo(body, holdBack, heartbeat, Schedulers.fromExecutorService(loop));
+            // The first heartbeat ends the deadline, so it must come before it.
+            Duration first = Duration.ofNanos(Math.clamp(timeLeft.toNanos() / 2, 0, holdBack.toNanos()));
+            return Heartbeats.addTo(body, first, heartbeat, Schedulers.fromExecutorService(loop));
         }
         return MediaType.APPLICATION_JSON.equalsTypeAndSubtype(type) ? batched(body) : body;
     }

@@ -45,7 +45,7 @@ final class StreamBudget {
     synchronized @Nullable Permit tryOpen(String caller, long idleBytes, Runnable evict) {
         Account own = accounts.getOrDefault(caller, new Account());
         // Leaves room for backlogs to grow, since refusing a new stream is better than cutting an open one.
-        long free = maxBytes - total.bytes - idleBytes - total.backlog / 16;
+        long free = maxBytes - total.bytes - idleBytes - Math.max(total.backlog / 16, maxBytes / 64);
         if (own.streams >= (long) TIMES_FREE * (maxStreams - total.streams) || own.bytes > TIMES_FREE * free) {
             return null;
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import ballast.internal.core.Cause;
 import ballast.internal.core.Problem;
+import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -39,8 +40,6 @@ final class WebSocketGuard extends ChannelDuplexHandler {
     private static final int FRAME_BYTES = 64;
     // Of a masked frame.
     private static final int MIN_HEADER_BYTES = 6;
-    // An idle stream's charge covers this much.
-    private static final int FREE_BYTES = 4 * 1024;
 
     private final Channel channel;
     private final KeepAlive keepAlive;
@@ -50,6 +49,7 @@ final class WebSocketGuard extends ChannelDuplexHandler {
     private volatile boolean upgraded;
     private boolean closing;
     private boolean charged;
+    private long sentOfFrame;
     private long messageBytes;
     // What is held of an incomplete frame, of an incomplete message, and of messages that the handler has yet to take.
     private long undecoded;
@@ -58,7 +58,7 @@ final class WebSocketGuard extends ChannelDuplexHandler {
 
     WebSocketGuard(Channel channel, Duration silence) {
         this.channel = channel;
-        this.keepAlive = new KeepAlive(channel, silence, this::ping, this::drop);
+        this.keepAlive = new KeepAlive(channel, silence, this::ping, this::dropUnlessReading);
     }
 
     /** Both permits are returned when the connection closes. */
@@ -164,8 +164,8 @@ final class WebSocketGuard extends ChannelDuplexHandler {
 
     private void charge() {
         long bytes = undecoded + fragments + unread;
-        if (charged || bytes > FREE_BYTES) {
-            charged = bytes > FREE_BYTES;
+        if (charged || bytes > WriteBacklog.FREE_BYTES) {
+            charged = bytes > WriteBacklog.FREE_BYTES;
             requireNonNull(received).setBacklog(charged ? WriteBacklog.weigh(bytes) : 0);
         }
     }
@@ -192,6 +192,18 @@ final class WebSocketGuard extends ChannelDuplexHandler {
                     .subscribe();
         } else {
             channel.close();
+        }
+    }
+
+    /** A write is reported only when it ends, and one large message can outlast the limit on silence. */
+    private void dropUnlessReading() {
+        ChannelOutboundBuffer unsent = channel.unsafe().outboundBuffer();
+        long before = sentOfFrame;
+        sentOfFrame = unsent == null ? 0 : unsent.currentProgress();
+        if (sentOfFrame > before && !closing) {
+            keepAlive.peerIsAlive();
+        } else {
+            drop();
         }
     }
 

@@ -1,19 +1,27 @@
 package ballast.internal.server;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelPromise;
+
+import io.netty.buffer.ByteBufHolder;
+import ballast.internal.runtime.LoopTimer;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.codec.http2.Http2StreamChannel;
+import java.time.Duration;
 import reactor.core.Disposable;
 
 /** Charges a stream for what waits behind a reader that is not keeping up. */
 final class WriteBacklog extends ChannelDuplexHandler {
 
-    // What a stream may queue without charge. Netty's 64 KB, for every stream, would be more than all direct memory.
-    private static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(4 * 1024, 8 * 1024);
+    // An idle stream's charge covers this much.
+    static final int FREE_BYTES = 4 * 1024;
+
+    // Nothing tells when a backlog below Netty's high water mark has gone.
+    private static final Duration RECHECK = Duration.ofSeconds(1);
     // The kernel would queue up to 4 MB for each stalled reader, unseen and out of the container's memory.
     private static final long MAX_UNSENT_IN_KERNEL = 64 * 1024;
     // By name, since epoll is only there at run time. Other transports ignore it.
@@ -23,63 +31,97 @@ final class WriteBacklog extends ChannelDuplexHandler {
     // most.
     private static final long READ_AHEAD_BYTES = 1024 * 1024;
 
+    private final Channel channel;
     private final StreamBudget.Permit permit;
-    private final WriteBufferWaterMark usual;
+    private final LoopTimer recheck;
     private boolean checking;
     private boolean charged;
+    // Behind at a recheck. A moment behind, as after a broadcast, leaves no time to read ahead.
+    private boolean stalled;
+    private long written;
 
-    private WriteBacklog(StreamBudget.Permit permit, WriteBufferWaterMark usual) {
+    private WriteBacklog(Channel channel, StreamBudget.Permit permit) {
+        this.channel = channel;
         this.permit = permit;
-        this.usual = usual;
+        this.recheck = new LoopTimer(channel.eventLoop(), () -> {
+stalled = !channel.isWritable();
+check();
+});
     }
 
     /** Until the result is disposed. */
     static Disposable charge(Channel channel, StreamBudget.Permit permit) {
-        WriteBacklog backlog = new WriteBacklog(permit, channel.config().getWriteBufferWaterMark());
-        channel.config().setWriteBufferWaterMark(WATER_MARK);
+        WriteBacklog backlog = new WriteBacklog(channel, permit);
         channel.pipeline().addFirst(backlog);
-        Channel socket = channel instanceof Http2StreamChannel ? channel.parent() : channel;
-        try {
-            socket.config().setOption(TCP_NOTSENT_LOWAT, MAX_UNSENT_IN_KERNEL);
-        } catch (ChannelException _) {
-            // The caller has hung up.
-        }
         return () -> CallerConnection.remove(channel, backlog);
     }
 
-    /** The budget is sized by the heap, and Netty's buffers are in direct memory, of which there is less. */
+    /** The budget is sized by the heap, and Netty's buffers are in direct memory, which is a third of that. */
     static long weigh(long directBytes) {
-        return 2 * directBytes;
+        return 3 * directBytes;
     }
 
     @Override
     public void handlerRemoved(ChannelHandlerContext context) {
-        context.channel().config().setWriteBufferWaterMark(usual);
+        recheck.dispose();
+        // The connection's later replies rely on the kernel to take them.
+        if (written > MAX_UNSENT_IN_KERNEL && !(channel instanceof Http2StreamChannel)) {
+            limitKernel(0);
+        }
+    }
+
+    /** The kernel is limited only now, which spares a short reply the system calls. */
+    @Override
+    public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
+        if (written <= MAX_UNSENT_IN_KERNEL) {
+            written += message instanceof ByteBufHolder frame
+                    ? frame.content().readableBytes()
+                    : message instanceof ByteBuf bytes ? bytes.readableBytes() : 0;
+            if (written > MAX_UNSENT_IN_KERNEL) {
+                limitKernel(MAX_UNSENT_IN_KERNEL);
+            }
+        }
+        context.write(message, promise);
+    }
+
+    private void limitKernel(long unsentBytes) {
+        Channel socket = channel instanceof Http2StreamChannel ? channel.parent() : channel;
+        try {
+            socket.config().setOption(TCP_NOTSENT_LOWAT, unsentBytes);
+        } catch (ChannelException _) {
+            // The caller has hung up.
+        }
     }
 
     @Override
     public void flush(ChannelHandlerContext context) {
         context.flush();
-        if (!checking && !context.channel().isWritable()) {
+        if (!checking && CallerConnection.unsentBytes(channel) > FREE_BYTES) {
             checking = true;
             // As a task, since HTTP/2 delays a flush until its connection has been read.
             context.executor().execute(() -> {
                 checking = false;
-                check(context.channel());
+                check();
             });
         }
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
-        if (charged) {
-            check(context.channel());
+        if (charged && channel.isWritable()) {
+            check();
         }
         context.fireChannelWritabilityChanged();
     }
 
-    private void check(Channel channel) {
-        charged = !channel.isWritable();
-        permit.setBacklog(charged ? READ_AHEAD_BYTES + weigh(channel.bytesBeforeWritable()) : 0);
+    private void check() {
+        long unsent = CallerConnection.unsentBytes(channel);
+        boolean wasCharged = charged;
+        charged = unsent > FREE_BYTES;
+        stalled &= !channel.isWritable();
+        permit.setBacklog(charged ? weigh(unsent) + (stalled ? READ_AHEAD_BYTES : 0) : 0);
+        if (charged && (!wasCharged || recheck.hasFired())) {
+            recheck.setIn(RECHECK);
+        }
     }
 }
