@@ -1,7 +1,5 @@
 package chaos.drills;
 
-import java.io.UncheckedIOException;
-
 import ballast.testing.stubs.Child;
 import ballast.testing.stubs.Directory;
 import ballast.testing.stubs.PostgresServer;
@@ -14,6 +12,7 @@ import chaos.rig.Database;
 import chaos.rig.Instance;
 import chaos.traffic.Call;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,12 +92,16 @@ final class Stage {
     /** Replaces the first instance with a new one on the same ports, as a deploy would. */
     void restart() {
         app.close();
-try {
-        launch(new Team(run), upstream, "SERVER_PORT=" + app.port(), "MANAGEMENT_SERVER_PORT=" + app.management().port())
-.awaitReady();
-} catch (IOException e) {
-throw new UncheckedIOException(e);
-}
+        try {
+            launch(
+                            new Team(run),
+                            upstream,
+                            "SERVER_PORT=" + app.port(),
+                            "MANAGEMENT_SERVER_PORT=" + app.management().port())
+                    .awaitReady();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Sends these calls until the result is run. */

@@ -1,7 +1,5 @@
 package ballast.data;
 
-import java.util.concurrent.CompletableFuture;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -13,6 +11,7 @@ import ballast.testing.stubs.Listener;
 import ballast.testing.stubs.RedisServer;
 import io.lettuce.core.ClientOptions;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -132,14 +131,16 @@ class OwnBeansTest {
     @Test
     void pooledConnectionsAreReplacedAfterAFailOver() {
         try (RedisServer demoted = RedisServer.startAt("127.0.0.1", port)) {
-            redis.withPropertyValues("spring.data.redis.lettuce.pool.enabled=true").run(context -> {
-                StringRedisTemplate template = context.getBean(StringRedisTemplate.class);
-                template.opsForValue().set("a", "old");
-                try (RedisServer primary = demoted.failOver()) {
-                    await().ignoreExceptions().untilAsserted(() -> template.opsForValue().set("a", "new"));
-                    assertThat(primary.cli("GET", "a")).isEqualTo("new");
-                }
-            });
+            redis.withPropertyValues("spring.data.redis.lettuce.pool.enabled=true")
+                    .run(context -> {
+                        StringRedisTemplate template = context.getBean(StringRedisTemplate.class);
+                        template.opsForValue().set("a", "old");
+                        try (RedisServer primary = demoted.failOver()) {
+                            await().ignoreExceptions()
+                                    .untilAsserted(() -> template.opsForValue().set("a", "new"));
+                            assertThat(primary.cli("GET", "a")).isEqualTo("new");
+                        }
+                    });
         }
     }
 
@@ -148,7 +149,9 @@ class OwnBeansTest {
         try (RedisServer server = RedisServer.startAt("127.0.0.1", port)) {
             redis.run(context -> {
                 CompletableFuture<String> popped = CompletableFuture.supplyAsync(
-                        () -> context.getBean(StringRedisTemplate.class).opsForList().leftPop("jobs", Duration.ofSeconds(20)),
+                        () -> context.getBean(StringRedisTemplate.class)
+                                .opsForList()
+                                .leftPop("jobs", Duration.ofSeconds(20)),
                         Thread::startVirtualThread);
                 await().until(() -> server.cli("INFO", "clients").contains("blocked_clients:1"));
 

@@ -1,8 +1,5 @@
 package ballast.data;
 
-import ballast.internal.core.RequestContext;
-import org.springframework.transaction.reactive.TransactionalOperator;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import ballast.Upstreams;
 import ballast.autoconfigure.BallastDatabaseAutoConfiguration;
 import ballast.autoconfigure.BallastSettingsAutoConfiguration;
+import ballast.internal.core.RequestContext;
 import ballast.testing.stubs.PostgresServer;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.Result;
@@ -23,6 +21,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.r2dbc.core.DatabaseClient;
+import org.springframework.transaction.reactive.TransactionalOperator;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Mono;
 
@@ -45,9 +44,9 @@ class R2dbcTest extends DatabaseContract {
             settings(
                     "spring.r2dbc.url=" + postgres.r2dbcUrl(),
                     "ballast.http.routes[0].path=/traced",
-"ballast.http.routes[0].method=POST",
-"ballast.http.routes[0].blocking=true",
-"spring.r2dbc.pool.initial-size=4",
+                    "ballast.http.routes[0].method=POST",
+                    "ballast.http.routes[0].blocking=true",
+                    "spring.r2dbc.pool.initial-size=4",
                     "spring.r2dbc.pool.max-size=4"));
 
     @Override
@@ -116,7 +115,10 @@ class R2dbcTest extends DatabaseContract {
         RequestContext request = new RequestContext(io.opentelemetry.context.Context.root(), null, null);
         request.end(202);
         Mono<Integer> late = Mono.delay(Duration.ofMillis(400))
-                .then(service.bean(DatabaseClient.class).sql("select 1").mapValue(Integer.class).one());
+                .then(service.bean(DatabaseClient.class)
+                        .sql("select 1")
+                        .mapValue(Integer.class)
+                        .one());
 
         assertThat(late.as(service.bean(TransactionalOperator.class)::transactional)
                         .contextWrite(context -> context.put(RequestContext.class, request))

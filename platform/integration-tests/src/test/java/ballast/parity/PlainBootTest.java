@@ -192,8 +192,12 @@ class PlainBootTest {
         Step served = get("a reply", "/shop/later", 200, "Dune");
         Step failed = get("an error", "/shop/many?count=x", 400, "problem+json");
 
-        Map<Step, Reply> replies = visit(_ -> false, setting, List.of(served, failed));
+        // Plain Boot gives this the whole file's length.
+        Step ranges = get("two ranges of a file", "/shop/letters.txt", 206, "abc", "Range: bytes=0-1,10-12");
 
+        Map<Step, Reply> replies = visit(_ -> false, setting, List.of(ranges, served, failed));
+
+        assertExpected(replies, ranges);
         assertExpected(replies, served);
         assertExpected(replies, failed);
         assertThat(replies.get(failed).body()).contains("\"traceId\":\"ID\"");

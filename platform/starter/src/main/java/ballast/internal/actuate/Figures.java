@@ -1,10 +1,9 @@
 package ballast.internal.actuate;
 
-import java.util.Set;
-
 import ballast.internal.actuate.History.Count;
 import ballast.internal.actuate.Meters.Exchanges;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The part of the diagnosis that comes from meters. The names are those of the JSON, which ops/diagnose reads. */
@@ -49,7 +48,8 @@ record Figures(
                 new Loops(
                         meters.sum("ballast.loop.blocked"),
                         meters.longestSeconds("ballast.loop.delay"),
-                        meters.count("ballast.loop.stalls"), meters.nonZero("ballast.route.offloaded", "uri")),
+                        meters.count("ballast.loop.stalls"),
+                        meters.nonZero("ballast.route.offloaded", "uri")),
                 meters.each("ballast.pool.threads", "pool", name -> pool(meters, name)),
                 meters.each("ballast.upstream.retries", "name", name -> upstream(meters, name)),
                 meters.has("ballast.redis.connections") || meters.has("ballast.redis.factory.connected")

@@ -1,8 +1,5 @@
 package ballast.internal.actuate;
 
-import java.util.stream.Collectors;
-import java.util.TreeSet;
-
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -18,7 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One reading of the registry. Tags come as name, value, name, value. */

@@ -1,6 +1,5 @@
 package ballast.internal.cache;
 
-import io.netty.channel.group.ChannelGroup;
 import static java.util.Objects.requireNonNull;
 
 import ballast.internal.settings.RedisSettings;
@@ -12,6 +11,7 @@ import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.protocol.RedisCommand;
+import io.netty.channel.group.ChannelGroup;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -56,7 +56,11 @@ final class LettuceDefaults {
         // A cluster would refuse the first command for each node, so there the time-out alone ends the wait.
         if (given.getDisconnectedBehavior() == ClientOptions.DEFAULT_DISCONNECTED_BEHAVIOR
                 && !(client instanceof RedisClusterClient)) {
-            set(client, copyOf(given).disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS).build());
+            set(
+                    client,
+                    copyOf(given)
+                            .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                            .build());
         }
         try {
             connect.run();

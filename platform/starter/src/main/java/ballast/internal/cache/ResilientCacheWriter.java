@@ -1,7 +1,5 @@
 package ballast.internal.cache;
 
-import reactor.core.scheduler.Schedulers;
-
 import static ballast.internal.cache.ConnectionFactoryGuard.mayBlock;
 
 import ballast.internal.core.RequestContext;
@@ -19,6 +17,7 @@ import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.util.function.SingletonSupplier;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Makes a failed read a miss, and a failed write a pending eviction. Writes wait for Redis only on a thread that may
@@ -40,7 +39,8 @@ record ResilientCacheWriter(
         // After a miss, Spring calls the cached method from this future's completion.
         // Not on the request's own worker, which may be waiting for this very read.
         boolean mayBlock = request != null && request.scheduler() != null;
-        return Traces.carry(mayBlock ? read.publishOn(Schedulers.boundedElastic()) : read).toFuture();
+        return Traces.carry(mayBlock ? read.publishOn(Schedulers.boundedElastic()) : read)
+                .toFuture();
     }
 
     @Override

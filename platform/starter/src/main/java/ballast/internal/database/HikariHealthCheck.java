@@ -1,7 +1,5 @@
 package ballast.internal.database;
 
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.zaxxer.hikari.HikariCredentialsProvider;
@@ -10,6 +8,8 @@ import com.zaxxer.hikari.pool.HikariPool;
 import com.zaxxer.hikari.util.Credentials;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,7 +59,8 @@ final class HikariHealthCheck implements HealthCheck {
             }
         });
         try {
-            connection = opened.orTimeout(CONNECT_TIMEOUT.toMillis(), MILLISECONDS).join();
+            connection =
+                    opened.orTimeout(CONNECT_TIMEOUT.toMillis(), MILLISECONDS).join();
         } finally {
             opener.interrupt();
         }

@@ -73,7 +73,8 @@ final class GuardedRequest extends ServerHttpRequestDecorator {
                         requireWithin(total, maxBytes);
                         boolean streamed = inPieces.get() && total > MIN_STREAMED_BYTES;
                         lease.require(streamed && relayed ? Math.min(total, MAX_RELAYED_BYTES) : total);
-                        if (streamed && total / PROGRESS_BYTES > (total - buffer.readableByteCount()) / PROGRESS_BYTES) {
+                        if (streamed
+                                && total / PROGRESS_BYTES > (total - buffer.readableByteCount()) / PROGRESS_BYTES) {
                             clock.uploadProgressed();
                         }
                     })

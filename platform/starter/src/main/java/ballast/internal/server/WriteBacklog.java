@@ -1,15 +1,14 @@
 package ballast.internal.server;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelPromise;
-
-import io.netty.buffer.ByteBufHolder;
 import ballast.internal.runtime.LoopTimer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufHolder;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http2.Http2StreamChannel;
 import java.time.Duration;
 import reactor.core.Disposable;
@@ -44,9 +43,9 @@ final class WriteBacklog extends ChannelDuplexHandler {
         this.channel = channel;
         this.permit = permit;
         this.recheck = new LoopTimer(channel.eventLoop(), () -> {
-stalled = !channel.isWritable();
-check();
-});
+            stalled = !channel.isWritable();
+            check();
+        });
     }
 
     /** Until the result is disposed. */

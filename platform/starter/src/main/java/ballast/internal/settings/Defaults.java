@@ -38,8 +38,7 @@ public final class Defaults implements EnvironmentPostProcessor {
 
         sources.addLast(new MapPropertySource("ballast from Spring's settings", SpringSettings.translate(own)));
         sources.addLast(new MapPropertySource("ballast management", management(own, template.exists())));
-        sources.addLast(
-                SpringRedisSettings.asDefaults(own, environment));
+        sources.addLast(SpringRedisSettings.asDefaults(own, environment));
         exposeTheProbes(own, sources);
         if (template.exists()) {
             addUnset(template, environment);

@@ -1,7 +1,5 @@
 package ballast.internal.settings;
 
-import org.springframework.core.env.MapPropertySource;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.web.util.UriUtils;
 
 /** What spring.data.redis.* says, read without needing Spring Data on the class path. */
@@ -68,7 +67,7 @@ public record SpringRedisSettings(
     /** The other way round: points Spring Data at Ballast's server, unless spring.data.redis describes one. */
     static MapPropertySource asDefaults(Binder own, Environment environment) {
         return new MapPropertySource("ballast for Spring Data Redis", defaults(own, environment)) {
-            /** A test names its own server later, and Boot would prefer this URL to it. */
+            // A test names its own server later, and Boot would prefer this URL to it.
             @Override
             public @Nullable Object getProperty(String name) {
                 Object value = super.getProperty(name);

@@ -57,13 +57,14 @@ class OriginsTest {
     void manyHostsKeepTheirOwnBreakersAndAddNoMoreSeries() {
         withOrigins(origins -> {
             IntFunction<Origin> host = n -> origins.of(URI.create("https://host" + n + ".example"), null);
-            IntStream.range(0, Origins.MAX_MEASURED).forEach(host::apply);
+            assertThat(IntStream.range(0, Origins.MAX_MEASURED).mapToObj(host)).doesNotHaveDuplicates();
             int series = registry.getMeters().size();
             Origin first = host.apply(-1);
             assertThat(host.apply(-1)).isSameAs(first);
             assertThat(host.apply(-2).policy()).isNotSameAs(first.policy());
 
-            IntStream.range(0, 2 * Origins.MAX_OTHERS).forEach(host::apply);
+            assertThat(IntStream.range(0, 2 * Origins.MAX_OTHERS).mapToObj(host))
+                    .doesNotHaveDuplicates();
 
             assertThat(host.apply(-1)).isNotSameAs(first);
             assertThat(first.tag()).isEqualTo("other");

@@ -58,13 +58,13 @@ class BlockingDetectorTest {
         }
         for (int n = 0; n < 100; n++) {
             Activity loading = n % 2 == 0 ? Activity.HARMLESS : Activity.COMPUTING;
-            assertThat(detector.sample("cold", loading, n * 50 * MILLISECOND)).isEqualTo(Evidence.NONE);
+            assertThat(detector.sample("cold", loading, n * 50L * MILLISECOND)).isEqualTo(Evidence.NONE);
         }
     }
 
     @Test
     void longComputingOrALongHoldUpIsSomeEvidence() {
-        assertThat(IntStream.range(0, 5).mapToObj(n -> detector.sample("a", Activity.COMPUTING, n * 50 * MILLISECOND)))
+        assertThat(IntStream.range(0, 5).mapToObj(n -> detector.sample("a", Activity.COMPUTING, n * 50L * MILLISECOND)))
                 .endsWith(Evidence.NONE, Evidence.SOME);
         assertThat(IntStream.range(0, 4).mapToObj(_ -> detector.sample("b", Activity.HELD_UP, 0)))
                 .endsWith(Evidence.NONE, Evidence.SOME);

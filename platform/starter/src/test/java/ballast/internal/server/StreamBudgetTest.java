@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -97,5 +98,16 @@ class StreamBudgetTest {
             opened++;
         }
         return opened;
+    }
+
+    @Test
+    void idleStreamsLeaveRoomForABacklog() {
+        StreamBudget budget = new StreamBudget(12_000, 64_000);
+        for (int caller = 0; budget.tryOpen("caller" + caller, 10, () -> {}) != null; caller++) {}
+        AtomicBoolean evicted = new AtomicBoolean();
+
+        budget.backlogOnly("reader", () -> evicted.set(true)).setBacklog(800);
+
+        assertThat(evicted).isFalse();
     }
 }

@@ -39,7 +39,8 @@ class SpringRedisSettingsTest {
     }
 
     private Map<String, Object> defaults() {
-        return SpringRedisSettings.asDefaults(Binder.get(environment), environment).getSource();
+        return SpringRedisSettings.asDefaults(Binder.get(environment), environment)
+                .getSource();
     }
 
     @Test
