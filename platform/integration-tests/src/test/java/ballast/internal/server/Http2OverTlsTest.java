@@ -78,7 +78,8 @@ class Http2OverTlsTest {
                 Http2Wire second = streaming();
                 Http2Wire idle = new Http2Wire(connect("h2"))) {
             assertThat(idle.get("/text").body()).isEqualTo("hello");
-            try (Http2Wire _ = streaming()) {
+            // The server closes the finished stream just after its reply has gone out.
+            try (Http2Wire _ = await().ignoreExceptions().until(Http2OverTlsTest::streaming, _ -> true)) {
                 assertThat(service.metric("ballast.connections.evicted")).isOne();
                 assertThatThrownBy(() -> connect("h2")).isInstanceOf(IOException.class);
                 assertThat(first.get("/text").status()).isEqualTo(200);

@@ -20,7 +20,8 @@ class StreamBudgetTest {
 
         assertThat(fill(byCount, "a")).isEqualTo(10_500);
         assertThat(fill(byCount, "b")).isEqualTo(1313);
-        assertThat(fill(byMemory, "a")).isEqualTo(700);
+        // Less the reserve for backlogs.
+        assertThat(fill(byMemory, "a")).isEqualTo(689);
         assertThat(fill(byMemory, "b")).isPositive();
     }
 

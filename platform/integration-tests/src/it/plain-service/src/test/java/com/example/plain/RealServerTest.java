@@ -3,6 +3,8 @@ package com.example.plain;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ballast.testing.stubs.Listener;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -17,13 +19,14 @@ import org.springframework.core.io.buffer.DataBufferLimitException;
 import org.springframework.http.MediaType;
 import org.springframework.test.web.reactive.server.WebTestClient;
 import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.WebClientRequestException;
 import org.springframework.web.reactive.socket.WebSocketMessage;
 import org.springframework.web.reactive.socket.client.ReactorNettyWebSocketClient;
 import reactor.core.publisher.Mono;
 
 @SpringBootTest(
         webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
-        properties = "ballast.http.stream-silence=200ms")
+        properties = {"ballast.http.stream-silence=1s", "spring.http.clients.read-timeout=20s"})
 @AutoConfigureWebTestClient
 class RealServerTest {
     @Autowired
@@ -64,13 +67,25 @@ class RealServerTest {
     }
 
     @Test
+    void bootsOwnClientIsGuarded(@Autowired WebClient.Builder clients, @Autowired MeterRegistry meters) {
+        Mono<String> refused = clients.build()
+                .get()
+                .uri("http://127.0.0.1:" + Listener.freePort())
+                .retrieve()
+                .bodyToMono(String.class);
+
+        assertThatThrownBy(refused::block).isInstanceOf(WebClientRequestException.class);
+        assertThat(meters.get("ballast.upstream.retries").counters()).anyMatch(retries -> retries.count() == 2);
+    }
+
+    @Test
     void aWebSocketOutlivesTheLimitOnSilence() {
         List<String> heard = new CopyOnWriteArrayList<>();
         new ReactorNettyWebSocketClient()
                 .execute(
                         URI.create("ws://127.0.0.1:" + port + "/echo"),
                         session -> session.send(
-                                        Mono.delay(Duration.ofMillis(600)).map(_ -> session.textMessage("late")))
+                                        Mono.delay(Duration.ofMillis(2000)).map(_ -> session.textMessage("late")))
                                 .and(session.receive()
                                         .map(WebSocketMessage::getPayloadAsText)
                                         .next()
