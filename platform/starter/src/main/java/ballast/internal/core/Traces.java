@@ -54,8 +54,9 @@ public final class Traces {
         return new Mono<>() {
             @Override
             public void subscribe(CoreSubscriber<? super T> actual) {
-                Scheduler pool = SharedCalls.schedulerOf(actual.currentContext());
-                new Carrier<T>(actual).subscribeTo(pool == null ? source : source.publishOn(pool));
+                Carrier<T> carrier = new Carrier<>(actual);
+                Scheduler pool = SharedCalls.schedulerOf(carrier.context);
+                carrier.subscribeTo(pool == null ? source : source.publishOn(pool));
             }
         };
     }
@@ -64,12 +65,11 @@ public final class Traces {
         return new Flux<>() {
             @Override
             public void subscribe(CoreSubscriber<? super T> actual) {
-                Scheduler pool = SharedCalls.schedulerOf(actual.currentContext());
-                // Demand can run the application's code too. The least prefetch, so that a stalled reader holds no
-                // more.
-                new Carrier<T>(actual)
-                        .subscribeTo(
-                                pool == null ? source : source.subscribeOn(pool).publishOn(pool, 1));
+                Carrier<T> carrier = new Carrier<>(actual);
+                Scheduler pool = SharedCalls.schedulerOf(carrier.context);
+                // Demand can run the application's code too. With a prefetch of one, a stalled reader holds no more.
+                carrier.subscribeTo(
+                        pool == null ? source : source.subscribeOn(pool).publishOn(pool, 1));
             }
         };
     }
@@ -77,12 +77,15 @@ public final class Traces {
     private static final class Carrier<T> implements CoreSubscriber<T>, Subscription {
 
         private final CoreSubscriber<? super T> actual;
+        // Kept, since asking for it walks the chain of operators.
+        private final reactor.util.context.Context context;
         private final Context trace;
         private Subscription source = Operators.emptySubscription();
 
         Carrier(CoreSubscriber<? super T> actual) {
             this.actual = actual;
-            this.trace = of(actual.currentContext());
+            this.context = actual.currentContext();
+            this.trace = of(context);
         }
 
         void subscribeTo(CorePublisher<T> publisher) {
@@ -93,7 +96,7 @@ public final class Traces {
 
         @Override
         public reactor.util.context.Context currentContext() {
-            return actual.currentContext();
+            return context;
         }
 
         @Override

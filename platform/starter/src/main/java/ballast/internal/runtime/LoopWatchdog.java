@@ -137,17 +137,21 @@ public final class LoopWatchdog implements SmartInitializingSingleton, AutoClose
             return;
         }
         Thread.State state = thread.getState();
+        Object task = List.of(request, heartbeat.pingedAt());
+        BlockingDetector detector = detectors.computeIfAbsent(heartbeat, _ -> new BlockingDetector());
+        long cpuNanos = threads.getThreadCpuTime(thread.threadId());
+        // A stack costs too much to take of each healthy request. Waiting on a socket counts as running, but makes the
+        // loop late.
+        if (state == Thread.State.RUNNABLE && heartbeat.delay().compareTo(TICK.dividedBy(2)) < 0) {
+            return;
+        }
         StackTraceElement[] stack = thread.getStackTrace();
         if (state != thread.getState() || !request.equals(heartbeat.request())) {
             // The loop has moved on.
             return;
         }
-        BlockingDetector.Evidence evidence = detectors
-                .computeIfAbsent(heartbeat, _ -> new BlockingDetector())
-                .sample(
-                        List.of(request, heartbeat.pingedAt()),
-                        BlockingDetector.Activity.of(state, stack),
-                        threads.getThreadCpuTime(thread.threadId()));
+        BlockingDetector.Evidence evidence =
+                detector.sample(task, BlockingDetector.Activity.of(state, stack), cpuNanos);
         if (evidence != BlockingDetector.Evidence.NONE) {
             route.suspect(request, evidence, stack, nanoTime.getAsLong());
         }

@@ -2,6 +2,7 @@ package ballast.internal.server;
 
 import ballast.internal.core.RequestContext;
 import java.security.Principal;
+import java.util.function.Function;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpHeaders;
@@ -21,7 +22,8 @@ public final class BeforeHandler implements WebFilter {
         // Without credentials, asking for the principal could start a session.
         if (request.isAuthenticated()
                 || !exchange.getRequest().getHeaders().containsHeader(HttpHeaders.AUTHORIZATION)) {
-            return chain.filter(exchange);
+            // Changes nothing. The handler's operators then find the context here, and not at the end of the chain.
+            return chain.filter(exchange).contextWrite(Function.identity());
         }
         return exchange.getPrincipal()
                 .mapNotNull(Principal::getName)
