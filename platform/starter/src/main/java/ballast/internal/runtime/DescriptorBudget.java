@@ -63,9 +63,9 @@ public final class DescriptorBudget {
         long maxCalls = settings.upstreams().values().stream()
                 .mapToLong(UpstreamSettings::maxConcurrent)
                 .sum();
-        // Origins with no entry get one upstream's share.
+        // An origin with no entry gets a share like a listed one's. Nothing more is set aside for it, unless none is listed.
         int unlisted = UpstreamSettings.defaults().maxConcurrent();
-        DescriptorBudget budget = new DescriptorBudget(limit, open, loops, maxConnections, maxCalls + unlisted);
+        DescriptorBudget budget = new DescriptorBudget(limit, open, loops, maxConnections, maxCalls > 0 ? maxCalls : unlisted);
 
         Map<String, Integer> calls = new TreeMap<>();
         settings.upstreams()
