@@ -63,9 +63,10 @@ public final class DescriptorBudget {
         long maxCalls = settings.upstreams().values().stream()
                 .mapToLong(UpstreamSettings::maxConcurrent)
                 .sum();
-        // An origin with no entry gets a share like a listed one's. Nothing more is set aside for it, unless none is listed.
+        // An unlisted origin gets a share like a listed one's, which is set aside only if none is listed.
         int unlisted = UpstreamSettings.defaults().maxConcurrent();
-        DescriptorBudget budget = new DescriptorBudget(limit, open, loops, maxConnections, maxCalls > 0 ? maxCalls : unlisted);
+        DescriptorBudget budget =
+                new DescriptorBudget(limit, open, loops, maxConnections, maxCalls > 0 ? maxCalls : unlisted);
 
         Map<String, Integer> calls = new TreeMap<>();
         settings.upstreams()
