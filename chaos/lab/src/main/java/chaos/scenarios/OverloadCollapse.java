@@ -44,6 +44,8 @@ final class OverloadCollapse extends Surge {
         // Another route, whose upstream does ten a second, so that nearly all of its requests are shed.
         Call shed = app.get("/work/other").within(seconds(1));
 
+        // Throughput can rest at half of capacity for several measurements, until the JSON code's turn to be optimised.
+        IntStream.range(0, 10).forEach(_ -> run.capacity(call.within(seconds(10)), 8));
         double capacity = capacity(run, call);
         surge(run, app, "large replies", call, capacity, 2, shed);
         surge(run, app, "large replies", call, capacity, 3, shed);

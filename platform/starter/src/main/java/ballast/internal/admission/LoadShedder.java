@@ -3,6 +3,7 @@ package ballast.internal.admission;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import ballast.internal.core.Pressure;
 import ballast.internal.core.Priority;
 import ballast.internal.core.Problem;
 import ballast.internal.core.Problems;
@@ -70,7 +71,7 @@ public final class LoadShedder {
             return call;
         }
         return Mono.defer(() -> {
-            Ticket ticket = new Ticket(priority, caller);
+            Ticket ticket = new Ticket(priority, caller, 0, Pressure.NONE);
             return ticket.enter(() -> call, Mono::error)
                     .doOnSuccess(_ -> ticket.leave(RouteLimiter.Result.SERVED, Long.MAX_VALUE))
                     .doOnError(error -> ticket.leave(
@@ -81,7 +82,7 @@ public final class LoadShedder {
 
     /** Runs a request's handler under a permit, which it holds until its answer begins. */
     <T> Mono<T> handle(RequestContext request, Supplier<Mono<T>> handler, Runnable onRefusal) {
-        Ticket ticket = new Ticket(request.priority(), request.caller());
+        Ticket ticket = new Ticket(request.priority(), request.caller(), request.waitedNanos(), request.loopPressure());
         // The caller controls how long an upload or a stream takes, so that time is not a load signal.
         request.onAnswer(() -> {
             Problem problem = request.problem();
@@ -122,12 +123,16 @@ public final class LoadShedder {
     private final class Ticket extends RouteLimiter.Ticket {
         private final Priority priority;
         private final String caller;
+        private final long earlierWait;
+        private final Pressure earlierPressure;
         private final EventLoop loop = shared.loops.nearest();
         private final RouteLimiter.Batcher batcher = requireNonNull(batchers.get(loop));
         private final Sinks.One<Optional<Problem>> verdict = Sinks.unsafe().one();
         private volatile boolean left;
 
-        Ticket(Priority priority, String caller) {
+        Ticket(Priority priority, String caller, long earlierWait, Pressure earlierPressure) {
+            this.earlierPressure = earlierPressure;
+            this.earlierWait = earlierWait;
             this.priority = priority;
             this.caller = caller;
         }
@@ -154,6 +159,16 @@ public final class LoadShedder {
         @Override
         public String caller() {
             return caller;
+        }
+
+        @Override
+        public long earlierWait() {
+            return earlierWait;
+        }
+
+        @Override
+        public Pressure earlierPressure() {
+            return earlierPressure;
         }
 
         /** As a task, so that the request runs on its own loop and outside the limiter's lock. */

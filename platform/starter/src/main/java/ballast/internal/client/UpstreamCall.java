@@ -10,6 +10,7 @@ import ballast.internal.core.Problem;
 import ballast.internal.core.RelayedBody;
 import ballast.internal.core.RetryAfter;
 import ballast.internal.core.Traces;
+import ballast.internal.core.UploadTime;
 import ballast.internal.observation.HttpTelemetry;
 import ballast.internal.runtime.LoopTimer;
 import io.netty.channel.Channel;
@@ -49,12 +50,11 @@ final class UpstreamCall {
     private final @Nullable PendingWrites writes;
     private final EventLoop loop;
     private final LoopTimer timer;
+    private final UploadTime upload = new UploadTime();
 
     private Phase phase = Phase.CONNECTING;
     private int retries;
-    // Since the call began. Neither streaming a body up nor streaming a reply down is a wait for the upstream.
-    private long sendingSince;
-    private long uploadNanos;
+    // Since the call began. Streaming a reply down is no wait for the upstream.
     private long streamingSince = Long.MAX_VALUE;
     private @Nullable Outcome earlierAttempts;
     // The only state that other threads read.
@@ -136,8 +136,7 @@ final class UpstreamCall {
             return Mono.error(AbortedException.beforeSend());
         }
         Channel connected = request.<Connection>getNativeRequest().channel();
-        phase = Phase.SENDING;
-        sendingSince = deadline.elapsedNanos();
+        enter(Phase.SENDING);
         channel = connected;
         ReplyMatcher.install(connected);
         Http2Connection.install(connected);
@@ -163,9 +162,7 @@ final class UpstreamCall {
     }
 
     private void enter(Phase next) {
-        if (phase == Phase.SENDING && body.isStreamed()) {
-            uploadNanos = deadline.elapsedNanos() - sendingSince;
-        }
+        upload.setUnderWay(next == Phase.SENDING, deadline.elapsedNanos());
         phase = next;
     }
 
@@ -220,7 +217,7 @@ final class UpstreamCall {
             response = null;
         }
         retries++;
-        phase = Phase.CONNECTING;
+        enter(Phase.CONNECTING);
         loop.schedule(() -> onLoop(this::connect), backoff.toNanos(), NANOSECONDS);
         return true;
     }
@@ -331,7 +328,7 @@ final class UpstreamCall {
         permit.release();
         measurement.answeredBy(response);
         measurement.finish(uriTag, status(), outcome.problem());
-        long waited = Math.min(took, streamingSince) - uploadNanos;
+        long waited = Math.min(took, streamingSince) - (body.isStreamed() ? upload.until(took) : 0);
         upstream.telemetry().countIfSlowTransfer(upstream.origin().tag(), took, waited);
         if (writes != null) {
             writes.callEnded(outcome.problem() != null, outcome.mayStillBeApplied());

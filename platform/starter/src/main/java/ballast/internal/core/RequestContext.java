@@ -28,19 +28,18 @@ public final class RequestContext {
     private final @Nullable InetSocketAddress client;
     private final Disposable.Composite resources = Disposables.composite();
 
+    private final UploadTime upload = new UploadTime();
     private final long startedAt = System.nanoTime();
     private volatile long deadline = startedAt;
     private volatile long handlingSince = startedAt;
     private volatile boolean succeeded;
     private volatile boolean shortened;
-    private volatile boolean uploading;
-    private volatile long uploadingSince;
-    private volatile long uploadNanos;
     private volatile long waitedNanos = -1;
     private volatile boolean streaming;
     private volatile Priority routePriority = Priority.NORMAL;
     private volatile Priority priority = Priority.NORMAL;
     private volatile @Nullable String subject;
+    private volatile Pressure loopPressure = Pressure.NONE;
     private volatile boolean declaredBlocking;
     private volatile @Nullable Object route;
     private volatile @Nullable Scheduler scheduler;
@@ -125,6 +124,14 @@ public final class RequestContext {
         return routePriority;
     }
 
+    public void cameThrough(Pressure ofLoop) {
+        loopPressure = ofLoop;
+    }
+
+    public Pressure loopPressure() {
+        return loopPressure;
+    }
+
     public void declareBlocking() {
         declaredBlocking = true;
     }
@@ -191,7 +198,11 @@ public final class RequestContext {
 
     /** How long the caller waited for its reply to begin, not counting its own upload. */
     public long waitedNanos() {
-        return waitedNanos >= 0 ? waitedNanos : (uploading ? uploadingSince : elapsedNanos()) - uploadNanos;
+        if (waitedNanos >= 0) {
+            return waitedNanos;
+        }
+        long now = elapsedNanos();
+        return now - upload.until(now);
     }
 
     public void startDeadline(Duration allowed, boolean shortenedByCaller) {
@@ -202,16 +213,11 @@ public final class RequestContext {
 
     /** Whether the handler is reading a body that has not all arrived. */
     public boolean isUploading() {
-        return uploading;
+        return upload.isUnderWay();
     }
 
     public void setUploading(boolean uploading) {
-        if (uploading && !this.uploading) {
-            uploadingSince = elapsedNanos();
-        } else if (!uploading && this.uploading) {
-            uploadNanos = elapsedNanos() - uploadingSince;
-        }
-        this.uploading = uploading;
+        upload.setUnderWay(uploading, elapsedNanos());
     }
 
     public Duration timeLeft() {

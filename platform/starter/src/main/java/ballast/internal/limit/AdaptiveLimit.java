@@ -1,5 +1,6 @@
 package ballast.internal.limit;
 
+import ballast.internal.core.Pressure;
 import ballast.internal.core.Priority;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
@@ -45,6 +46,8 @@ final class AdaptiveLimit implements Server {
     private @Nullable Saturation saturation;
     private boolean settling;
     private boolean givenUp;
+    // If so, the load is more than the arrivals in this window show.
+    private boolean loopIsBehind;
     private double servedAt;
     private int inFlight;
     private int inFlightBefore;
@@ -95,7 +98,8 @@ final class AdaptiveLimit implements Server {
                 : baseline.latency() < MAX_QUEUE_DELAY / 2.5 ? MAX_QUEUE_DELAY : 0;
     }
 
-    void arrived() {
+    void arrived(Pressure onLoop) {
+        loopIsBehind |= onLoop != Pressure.NONE;
         load.arrived();
     }
 
@@ -201,7 +205,8 @@ final class AdaptiveLimit implements Server {
             load.accept();
         }
         boolean saturated = saturation != null;
-        boolean moreLoad = load.hasRisen() || (saturated && reached);
+        boolean pilingUp = !saturated && isPilingUp(closed);
+        boolean moreLoad = load.hasRisen() || (saturated && reached) || pilingUp;
         if (saturation != null) {
             saturation.record(throughput, closed.mean(), now);
         }
@@ -210,7 +215,7 @@ final class AdaptiveLimit implements Server {
         }
         // A saturated route's limit already falls as its latency rises.
         double tolerated = (saturated ? 4 : moreLoad && baseline.latency() < MIN_GRACE ? 1 : 2) * baseline.allowance();
-        boolean slow = closed.mean() - closed.noise() > baseline.latency() + tolerated;
+        boolean slow = closed.mean() - closed.noise() > baseline.latency() + tolerated || pilingUp;
         boolean swamped = slowdown.isSwamped(measured, closed.servedCount(), inFlight - inFlightBefore);
         boolean tooLong = slowdown.needsProbe(slow, closed.mean(), measured, inFlight, reached, now);
         if (!slow) {
@@ -228,6 +233,14 @@ final class AdaptiveLimit implements Server {
         }
     }
 
+    /** At a surge's onset, the few replies are those that got past the backlog, so their latency does not show it. */
+    private boolean isPilingUp(LatencyWindow closed) {
+        return (load.hasRisen() || loopIsBehind)
+                && baseline.latency() < baseline.allowance()
+                && inFlight - inFlightBefore > 4 * closed.servedCount()
+                && inFlight > load.throughput() * baseline.tooSlow();
+    }
+
     /** A saturated route's latency always includes queueing, so only a probe can check its baseline. */
     private void followBaseline(LatencyWindow closed, double now) {
         if (saturation == null || closed.mean() < baseline.latency()) {
@@ -243,6 +256,7 @@ final class AdaptiveLimit implements Server {
     private void openWindow(double now) {
         window = new LatencyWindow(now);
         inFlightBefore = inFlight;
+        loopIsBehind = false;
         load.openWindow();
     }
 

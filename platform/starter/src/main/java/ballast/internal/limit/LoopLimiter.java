@@ -1,5 +1,6 @@
 package ballast.internal.limit;
 
+import ballast.internal.core.Pressure;
 import ballast.internal.core.Priority;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -75,6 +76,11 @@ public final class LoopLimiter {
             afterSockets.execute(this::endSlice);
         }
         return !hasBacklog() && now - sliceStart < slice;
+    }
+
+    /** As of the current slice. */
+    public Pressure pressure(Priority priority) {
+        return backlog.of(priority).pressure(socketsSince);
     }
 
     public boolean hasBacklog() {

@@ -1,5 +1,6 @@
 package ballast.internal.limit;
 
+import ballast.internal.core.Pressure;
 import ballast.internal.core.Priority;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,7 +67,7 @@ public final class RouteLimiter {
     /** True if the request may go ahead now. Otherwise it will be admitted or refused, perhaps before this returns. */
     public synchronized boolean enter(Ticket ticket) {
         long now = nanoTime.getAsLong();
-        limit.arrived();
+        limit.arrived(ticket.earlierPressure());
         if (backlog.next() == null && limit.hasRoom(ticket.priority(), seconds(now))) {
             grant(ticket, now);
             reviewBatching();
@@ -99,7 +100,7 @@ public final class RouteLimiter {
     public synchronized boolean turnsAway(Priority priority, String caller) {
         boolean refused = backlog.of(priority).turnsAway(caller, nanoTime.getAsLong());
         if (refused) {
-            limit.arrived();
+            limit.arrived(Pressure.NONE);
         }
         return refused;
     }
@@ -185,7 +186,7 @@ public final class RouteLimiter {
             }
             long now = nanoTime.getAsLong();
             add(() -> {
-                limit.arrived();
+                limit.arrived(ticket.earlierPressure());
                 grant(ticket, now);
             });
             return true;

@@ -2,6 +2,7 @@ package ballast.internal.limit;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import ballast.internal.core.Pressure;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 
@@ -52,6 +53,14 @@ final class SheddingQueue<W extends Waiter> {
         return arrivals.isEmpty();
     }
 
+    Pressure pressure(long now) {
+        return isShedding(now) ? Pressure.SHEDDING : longestWait(now) > target ? Pressure.BACKLOG : Pressure.NONE;
+    }
+
+    private boolean isShedding(long now) {
+        return shedding && now - refusedAt < QueueHistory.SPAN;
+    }
+
     long longestWait(long now) {
         return isEmpty() ? 0 : now - arrivals.firstEntry().getValue();
     }
@@ -72,7 +81,7 @@ final class SheddingQueue<W extends Waiter> {
     void add(W waiter, long now) {
         if (isEmpty()) {
             abandoned = 0;
-            shedding &= now - refusedAt < QueueHistory.SPAN;
+            shedding = isShedding(now);
             if (!shedding) {
                 refusedAt = now - QueueHistory.SPAN;
                 abandonedAt = refusedAt;
@@ -81,6 +90,12 @@ final class SheddingQueue<W extends Waiter> {
         }
         arrivals.put(waiter, now);
         order.add(waiter);
+        // The earlier queue has the proof. Waiting for its own would leave as many callers unanswered again.
+        if (!shedding
+                && waiter.earlierPressure() == Pressure.SHEDDING
+                && longestWait(now) > TOLERATED_TARGETS * target) {
+            startShedding(now);
+        }
         // Shrinks a long queue gradually, as requests arrive. Cutting it at once would drop light callers' requests
         // too.
         for (int n = 0; n < 2 && arrivals.size() > (shedding ? shortLength() : maxLength); n++) {
@@ -107,7 +122,7 @@ final class SheddingQueue<W extends Waiter> {
         Long arrival = arrivals.remove(waiter);
         if (arrival != null) {
             order.remove(waiter);
-            abandoned += now - arrival > TOLERATED_TARGETS * target ? 1 : 0;
+            abandoned += now - arrival + waiter.earlierWait() > TOLERATED_TARGETS * target ? 1 : 0;
         }
     }
 
@@ -128,18 +143,26 @@ final class SheddingQueue<W extends Waiter> {
         }
         if (history.sample(now, arrivals.size() + server.inProgress())) {
             // Stops shedding once the cause has gone. Otherwise immediate retries would keep it going.
-            shedding &= now - refusedAt < QueueHistory.SPAN
-                    && (server.isSaturated() || now - abandonedAt < QueueHistory.SPAN);
+            shedding = isShedding(now) && (server.isSaturated() || now - abandonedAt < QueueHistory.SPAN);
             shedding |= server.isSaturated() && history.isFull() && now - refusedAt < QueueHistory.INTERVAL;
         }
         if (abandoned >= ABANDONED_TO_BE_SURE) {
-            shedding = true;
-            abandoned = 0;
-            abandonedAt = now;
-            refusedAt = now;
+            startShedding(now);
         }
         while (longestWait(now) > MAX_WAIT && !history.spansPause()) {
             refuse(arrivals.firstEntry().getKey(), now);
+        }
+    }
+
+    private void startShedding(long now) {
+        shedding = true;
+        abandoned = 0;
+        abandonedAt = now;
+        refusedAt = now;
+        // The older half would be abandoned too before arrivals had displaced it.
+        int kept = Math.max(shortLength(), arrivals.size() / 2);
+        while (arrivals.size() > kept) {
+            refuse(order.leastDeserving(), now);
         }
     }
 

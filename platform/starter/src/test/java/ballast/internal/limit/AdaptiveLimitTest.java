@@ -3,6 +3,7 @@ package ballast.internal.limit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import ballast.internal.core.Pressure;
 import ballast.internal.core.Priority;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,6 +165,29 @@ class AdaptiveLimitTest {
         assertThat(limit.mayBeOverloaded()).isEqualTo(sign);
     }
 
+    /** At its usual rate, most requests stall and a few are as quick as ever. */
+    @ParameterizedTest
+    @CsvSource({"NONE, false", "BACKLOG, true"})
+    void aPileUpStartsAProbeAtOnceIfTheLoopIsHoldingLoadBack(Pressure onLoop, boolean probed) {
+        latency = 0.002;
+        offer(1000, 5);
+
+        int admitted = 0;
+        for (int n = 0; n < 400; n++) {
+            limit.arrived(onLoop);
+            if (limit.hasRoom(Priority.NORMAL, time.now())) {
+                admitted++;
+                Permit permit = limit.acquire(time.now());
+                if (n % 10 == 0) {
+                    serve(permit);
+                }
+            }
+            time.advance(0.001);
+        }
+
+        assertThat(admitted).isBetween(probed ? 100 : 400, probed ? 250 : 400);
+    }
+
     private List<Permit> fill(Priority priority) {
         List<Permit> permits = new ArrayList<>();
         while (limit.hasRoom(priority, time.now()) && permits.size() < 1000) {
@@ -176,7 +200,7 @@ class AdaptiveLimitTest {
     private int offer(int perSecond, double seconds) {
         int admitted = 0;
         for (int n = 0; n < perSecond * seconds; n++) {
-            limit.arrived();
+            limit.arrived(Pressure.NONE);
             if (limit.hasRoom(Priority.NORMAL, time.now())) {
                 admitted++;
                 serve(limit.acquire(time.now()));

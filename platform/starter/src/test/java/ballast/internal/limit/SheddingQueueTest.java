@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ballast.internal.core.Pressure;
 import ballast.internal.core.Priority;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +22,8 @@ class SheddingQueueTest {
     private record FixedServer(boolean isSaturated, boolean mayBeOverloaded, double maxRate, int inProgress)
             implements Server {}
 
-    private record Queued(int id, String caller, IntConsumer onRefusal) implements Waiter {
+    private record Queued(int id, String caller, long earlierWait, Pressure earlierPressure, IntConsumer onRefusal)
+            implements Waiter {
         @Override
         public Priority priority() {
             return Priority.NORMAL;
@@ -36,6 +38,8 @@ class SheddingQueueTest {
     private final List<Integer> refused = new ArrayList<>();
     private final List<Queued> added = new ArrayList<>();
     private SheddingQueue<Queued> queue = new SheddingQueue<>(Duration.ofMillis(50), 1000);
+    private long earlierWait;
+    private Pressure earlierPressure = Pressure.NONE;
     private long now = SECONDS.toNanos(100);
 
     @Test
@@ -105,8 +109,10 @@ class SheddingQueueTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"3, 300, 2", "2, 300, 0", "3, 200, 0"})
-    void threeCallersThatGiveUpAfterALongWaitStartTheShedding(int gone, int waited, int refusals) {
+    @CsvSource({"3, 0, 300, 26", "2, 0, 300, 0", "3, 0, 200, 0", "3, 290, 10, 26"})
+    void threeCallersThatGiveUpAfterALongWaitHalveTheQueueAndStartTheShedding(
+            int gone, int waitedEarlier, int waited, int refusals) {
+        earlierWait = MILLISECONDS.toNanos(waitedEarlier);
         add(50, "a");
         pass(waited, HEALTHY);
         added.subList(0, gone).forEach(waiter -> queue.abandon(waiter, now));
@@ -115,6 +121,32 @@ class SheddingQueueTest {
         add(1, "a");
 
         assertThat(refused).hasSize(refusals);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SHEDDING, 300, 28", "SHEDDING, 200, 0", "BACKLOG, 300, 0"})
+    void aLongQueueShedsOnceTheQueueBeforeItDoes(Pressure pressure, int waited, int refusals) {
+        add(1, "quiet");
+        add(50, "a");
+        pass(waited, HEALTHY);
+
+        earlierPressure = pressure;
+        add(1, "a");
+
+        assertThat(refused).hasSize(refusals).doesNotContain(0);
+    }
+
+    @Test
+    void itTellsLaterQueuesOfItsState() {
+        add(1, "a");
+        assertThat(queue.pressure(now)).isEqualTo(Pressure.NONE);
+        pass(100, HEALTHY);
+        assertThat(queue.pressure(now)).isEqualTo(Pressure.BACKLOG);
+        startShedding();
+        serveAll();
+        assertThat(queue.pressure(now)).isEqualTo(Pressure.SHEDDING);
+        pass(1000, HEALTHY);
+        assertThat(queue.pressure(now)).isEqualTo(Pressure.NONE);
     }
 
     @ParameterizedTest
@@ -202,7 +234,7 @@ class SheddingQueueTest {
 
     private void add(int count, String caller) {
         for (int n = 0; n < count; n++) {
-            added.add(new Queued(added.size(), caller, refused::add));
+            added.add(new Queued(added.size(), caller, earlierWait, earlierPressure, refused::add));
             queue.add(added.getLast(), now);
         }
     }
