@@ -13,14 +13,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Supplier;
 import org.springframework.core.Ordered;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.HandlerAdapter;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
+import reactor.netty.http.server.HttpServerRequest;
 
 /**
  * Puts a {@link LoadShedder} and {@link Offloading} before each handler. It is a handler adapter, since filters run before the route is known.
@@ -87,13 +87,18 @@ public final class RouteAdmission implements HandlerAdapter, Ordered {
     }
 
     private void remember(ServerWebExchange exchange, LoadShedder shedder) {
-        ServerHttpRequest http = exchange.getRequest();
-        String query = http.getURI().getRawQuery();
-        shedUrls.add(
-                http.getMethod().name(),
-                http.getURI().getRawPath() + (query == null ? "" : "?" + query),
-                http.getHeaders().getFirst(HttpHeaders.ACCEPT),
-                new ShedUrls.Route(shedder, pattern(exchange)));
+        try {
+            // As it arrived, before any filter changed it, since that is how the next one is looked up.
+            if (ServerHttpRequestDecorator.getNativeRequest(exchange.getRequest()) instanceof HttpServerRequest sent) {
+                shedUrls.add(
+                        sent.method().name(),
+                        sent.uri(),
+                        sent.requestHeaders(),
+                        new ShedUrls.Route(shedder, pattern(exchange)));
+            }
+        } catch (IllegalStateException | IllegalArgumentException _) {
+            // Spring throws this for a mock request.
+        }
     }
 
     private Mono<HandlerResult> invoke(ServerWebExchange exchange, Object handler) {

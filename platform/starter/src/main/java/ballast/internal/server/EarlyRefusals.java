@@ -96,7 +96,7 @@ public final class EarlyRefusals {
             // A route goes by who the caller turns out to be, not by an address that it may share with the flood.
             return null;
         }
-        ShedUrls.Route route = shedUrls.find(method.name(), request.uri(), headers.getFirst(HttpHeaders.ACCEPT));
+        ShedUrls.Route route = shedUrls.find(method.name(), request.uri(), request.headers());
         Problem byRoute = route == null ? null : route.shedder().turnAway(priority, caller);
         return route == null || byRoute == null
                 ? null

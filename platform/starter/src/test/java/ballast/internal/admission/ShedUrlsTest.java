@@ -2,6 +2,8 @@ package ballast.internal.admission;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -14,12 +16,12 @@ class ShedUrlsTest {
 
     @Test
     void onlyTheSameRequestFindsTheRouteAndOnlyForASecond() {
-        urls.add("GET", "/7", null, ROUTE);
+        urls.add("GET", "/7", headers(), ROUTE);
 
-        assertThat(urls.find("GET", "/7", null)).isSameAs(ROUTE);
-        assertThat(urls.find("GET", "/7?all", null)).isNull();
-        assertThat(urls.find("DELETE", "/7", null)).isNull();
-        assertThat(urls.find("GET", "/7", "text/csv")).isNull();
+        assertThat(urls.find("GET", "/7", headers())).isSameAs(ROUTE);
+        assertThat(urls.find("GET", "/7?all", headers())).isNull();
+        assertThat(urls.find("DELETE", "/7", headers())).isNull();
+        assertThat(urls.find("GET", "/7", headers("Accept: text/csv"))).isNull();
         now.set(1_000_000_000);
         assertThat(urls.isEmpty()).isFalse();
         now.incrementAndGet();
@@ -27,12 +29,43 @@ class ShedUrlsTest {
     }
 
     @Test
+    void aHeaderMustMatchUnlessTheRoutesOwnRequestsDifferInIt() {
+        urls.add("GET", "/7", headers("Version: 1", "Trace: a"), ROUTE);
+        assertThat(urls.find("GET", "/7", headers("Version: 1", "Trace: c"))).isNull();
+        urls.add("GET", "/7", headers("Version: 1", "Trace: b"), ROUTE);
+        assertThat(urls.find("GET", "/7", headers("Version: 1", "Trace: c"))).isSameAs(ROUTE);
+
+        assertThat(urls.find("GET", "/7", headers("Version: 2", "Trace: c"))).isNull();
+        assertThat(urls.find("GET", "/7", headers("Trace: c"))).isNull();
+        assertThat(urls.find("GET", "/7", headers("Version: 1", "Trace: c", "Tenant: x")))
+                .isNull();
+    }
+
+    @Test
+    void twoRoutesThatRefuseOneUrlAreNotConfused() {
+        ShedUrls.Route other = new ShedUrls.Route(null, "/other");
+        urls.add("GET", "/7", headers("Version: 1"), ROUTE);
+        urls.add("GET", "/7", headers("Version: 2"), other);
+        assertThat(urls.find("GET", "/7", headers("Version: 2"))).isSameAs(other);
+        assertThat(urls.find("GET", "/7", headers("Version: 1"))).isNull();
+    }
+
+    private static HttpHeaders headers(String... lines) {
+        HttpHeaders headers = new DefaultHttpHeaders();
+        for (String line : lines) {
+            String[] parts = line.split(": ", 2);
+            headers.add(parts[0], parts[1]);
+        }
+        return headers;
+    }
+
+    @Test
     void memoryIsBounded() {
-        urls.add("GET", "/" + "x".repeat(600), null, ROUTE);
+        urls.add("GET", "/" + "x".repeat(1100), headers(), ROUTE);
         assertThat(urls.isEmpty()).isTrue();
 
-        IntStream.range(0, 5000).forEach(n -> urls.add("GET", "/" + n, null, ROUTE));
-        assertThat(IntStream.range(0, 5000).filter(n -> urls.find("GET", "/" + n, null) != null))
+        IntStream.range(0, 5000).forEach(n -> urls.add("GET", "/" + n, headers(), ROUTE));
+        assertThat(IntStream.range(0, 5000).filter(n -> urls.find("GET", "/" + n, headers()) != null))
                 .hasSizeBetween(1, 1024);
     }
 }
