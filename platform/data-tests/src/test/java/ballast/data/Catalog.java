@@ -25,6 +25,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Spring's cache annotations and Spring Data's template, as their own guides show them. */
@@ -134,6 +135,21 @@ class Catalog {
         @PostMapping("/count")
         Mono<Long> count() {
             return redis.opsForValue().increment("count");
+        }
+
+        /** The thread and trace before any command, and after each kind of reply. */
+        @GetMapping("/places")
+        Mono<List<String>> places() {
+            Mono<String> place = Mono.fromSupplier(() -> Thread.currentThread().getName() + " " + MDC.get("traceId"));
+            return Flux.concat(
+                            place,
+                            redis.opsForList().rightPush("places", "text").flatMap(_ -> place),
+                            redis.opsForList().range("places", 0, 0).flatMap(_ -> place),
+                            redis.opsForValue().get("places").onErrorResume(_ -> place),
+                            redis.delete("places").flatMap(_ -> place),
+                            redis.unlink("places", "others").flatMap(_ -> place),
+                            redis.opsForValue().get("places").switchIfEmpty(place))
+                    .collectList();
         }
 
         @GetMapping("/next")

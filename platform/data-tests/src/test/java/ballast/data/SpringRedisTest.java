@@ -73,6 +73,15 @@ class SpringRedisTest {
     }
 
     @Test
+    void aRequestGoesOnFromItsOwnLoopAndInItsTraceAfterATemplatesCommand() {
+        String trace = "4bf92f3577b34da6a3ce929d0e0e4736";
+        JsonNode places = service.get("/places", "traceparent: 00-" + trace + "-00f067aa0ba902b7-01")
+                .json();
+        assertThat(places.get(0).asString()).startsWith("request").endsWith(trace);
+        assertThat(places).hasSize(7).containsOnly(places.get(0));
+    }
+
+    @Test
     void aHandlerThatBlocksItsLoopForACachedValueStillGetsIt() {
         assertThat(service.get("/impatient").body()).isEqualTo("true");
     }

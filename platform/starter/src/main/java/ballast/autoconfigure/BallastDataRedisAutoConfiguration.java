@@ -2,6 +2,7 @@ package ballast.autoconfigure;
 
 import ballast.internal.cache.CacheManagerGuard;
 import ballast.internal.cache.ConnectionFactoryGuard;
+import ballast.internal.cache.RedisTemplateGuard;
 import ballast.internal.runtime.BeanGuards;
 import ballast.internal.runtime.RequestLoops;
 import ballast.internal.settings.Settings;
@@ -16,9 +17,10 @@ import org.springframework.cache.interceptor.SimpleCacheErrorHandler;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.core.ReactiveRedisTemplate;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Guards Spring Data's Redis connections, and the caches behind Spring's cache annotations. */
+/** Guards Spring Data's Redis connections and templates, and the caches behind Spring's cache annotations. */
 @AutoConfiguration
 @ConditionalOnClass({RedisClient.class, LettuceConnectionFactory.class})
 public final class BallastDataRedisAutoConfiguration {
@@ -30,6 +32,11 @@ public final class BallastDataRedisAutoConfiguration {
                 LettuceConnectionFactory.class,
                 (name, factory) -> new ConnectionFactoryGuard(
                         name, factory, settings.getObject().redis()));
+    }
+
+    @Bean
+    static BeanGuards<?> ballastRedisTemplateGuards() {
+        return new BeanGuards<>(ReactiveRedisTemplate.class, (_, template) -> RedisTemplateGuard.of(template));
     }
 
     @Bean

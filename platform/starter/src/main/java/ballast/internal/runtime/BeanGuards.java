@@ -57,6 +57,8 @@ public final class BeanGuards<T> implements DestructionAwareBeanPostProcessor, M
         registries.forEach(guard::bindTo);
         ProxyFactory proxy = new ProxyFactory(bean);
         proxy.setProxyTargetClass(true);
+        // Skips the warning about final methods, which each guard has allowed for.
+        proxy.setOptimize(true);
         proxy.addAdvice(guard);
         return proxy.getProxy(bean.getClass().getClassLoader());
     }
