@@ -1,7 +1,6 @@
 package ballast.internal.cache;
 
-import static java.util.Objects.requireNonNull;
-
+import ballast.internal.core.Internals;
 import ballast.internal.settings.RedisSettings;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
@@ -15,7 +14,6 @@ import io.netty.channel.group.ChannelGroup;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import org.springframework.beans.DirectFieldAccessor;
 
 /** Replaces Lettuce's unbounded defaults in a client that Spring Data made. Whatever the team has set stays. */
 final class LettuceDefaults {
@@ -71,7 +69,7 @@ final class LettuceDefaults {
 
     /** Lettuce opens each of them again. */
     static void closeSockets(AbstractRedisClient client) {
-        ((ChannelGroup) requireNonNull(new DirectFieldAccessor(client).getPropertyValue("channels"))).close();
+        Internals.read(client, "channels", ChannelGroup.class).close();
     }
 
     private static ClientOptions.Builder copyOf(ClientOptions options) {
@@ -101,10 +99,9 @@ final class LettuceDefaults {
 
     /** A handshake has its URI's time-out. The client has no getter for that, so Spring Data too reads the field. */
     private static void limitHandshakes(AbstractRedisClient client) {
-        DirectFieldAccessor fields = new DirectFieldAccessor(client);
         Iterable<?> uris = client instanceof RedisClusterClient
-                ? (Iterable<?>) requireNonNull(fields.getPropertyValue("initialUris"))
-                : List.of(requireNonNull(fields.getPropertyValue("redisURI")));
+                ? Internals.read(client, "initialUris", Iterable.class)
+                : List.of(Internals.read(client, "redisURI", RedisURI.class));
         uris.forEach(uri -> limitHandshake((RedisURI) uri));
     }
 

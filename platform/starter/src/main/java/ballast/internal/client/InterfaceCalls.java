@@ -1,12 +1,10 @@
 package ballast.internal.client;
 
-import static java.util.Objects.requireNonNull;
-
+import ballast.internal.core.Internals;
 import ballast.internal.core.Memo;
 import ballast.internal.core.Problems;
 import ballast.internal.observation.HttpTelemetry;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.ReactiveHttpOutputMessage;
@@ -47,9 +45,8 @@ final class InterfaceCalls extends ReactorHttpExchangeAdapterDecorator {
         this.upstream = upstream;
         uris = new DefaultUriBuilderFactory(baseUrl);
         // WebClient has getters for neither.
-        DirectFieldAccessor fields = new DirectFieldAccessor(client);
-        exchange = ((ExchangeFilterFunction) requireNonNull(fields.getPropertyValue("filterFunctions")))
-                .apply((ExchangeFunction) requireNonNull(fields.getPropertyValue("exchangeFunction")));
+        exchange = Internals.read(client, "filterFunctions", ExchangeFilterFunction.class)
+                .apply(Internals.read(client, "exchangeFunction", ExchangeFunction.class));
     }
 
     @Override

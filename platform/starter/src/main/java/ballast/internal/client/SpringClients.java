@@ -3,6 +3,7 @@ package ballast.internal.client;
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.function.UnaryOperator.identity;
 
+import ballast.internal.core.Internals;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.micrometer.observation.ObservationRegistry;
 import io.netty.channel.ChannelOption;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.ProxyFactory;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.context.properties.bind.BindResult;
@@ -118,20 +118,19 @@ public final class SpringClients implements BeanPostProcessor, WebClientHttpServ
     /** Spring has getters for neither the builder's connector nor the connector's client. */
     @CanIgnoreReturnValue
     private boolean replaceConnector(WebClient.Builder builder, Upstream.Kind kind, UnaryOperator<HttpClient> adjust) {
-        DirectFieldAccessor fields = new DirectFieldAccessor(builder);
         Object connector = requireNonNullElseGet(
-                fields.getPropertyValue("connector"),
+                Internals.readNullable(builder, "connector"),
                 () -> new ReactorClientHttpConnector(resources.getObject(), identity()));
         if (connector instanceof ReactorClientHttpConnector lazy && !lazy.isRunning()) {
             lazy.start();
         }
         if (connector instanceof Upstream
                 || connector instanceof OriginConnector
-                || fields.getPropertyValue("exchangeFunction") != null) {
+                || Internals.readNullable(builder, "exchangeFunction") != null) {
             return false;
         }
         if (connector.getClass() != ReactorClientHttpConnector.class
-                || !(new DirectFieldAccessor(connector).getPropertyValue("httpClient") instanceof HttpClient client)) {
+                || !(Internals.readNullable(connector, "httpClient") instanceof HttpClient client)) {
             if (unsupported.add(connector.getClass())) {
                 log.warn(
                         "A WebClient that uses {} has no deadline or breaker. Those need Reactor Netty's connector.",

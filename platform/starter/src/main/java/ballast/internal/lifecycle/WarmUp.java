@@ -157,7 +157,7 @@ public final class WarmUp implements ApplicationRunner {
                         .build()))
                 .build();
         IntFunction<Mono<?>> calls =
-                WarmUpRoute.calls(UpstreamClients.proxy(client, NAME, url, WarmUpRoute.Client.class));
+                WarmUpRoute.calls(UpstreamClients.proxy(client, NAME, url, WarmUpRoute.Client.class), client);
         RequestContext caller = unsampledCaller();
         caller.startDeadline(limit.multipliedBy(2), false);
         // On a slow CPU, the first calls spend their time-out loading classes. A real fault shows in the next round.

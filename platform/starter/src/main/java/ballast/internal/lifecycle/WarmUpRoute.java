@@ -16,13 +16,14 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
+import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.http.MediaType;
 import org.springframework.security.access.prepost.PreAuthorize;
-import org.springframework.web.bind.annotation.CookieValue;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.bind.annotation.ResponseBody;
+import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.reactive.result.method.RequestMappingInfo;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
@@ -42,15 +43,13 @@ final class WarmUpRoute {
     private static final String REFUSED = "refused";
     private static final String MISSING = "missing";
 
+    private static final ParameterizedTypeReference<List<Item>> ITEMS = new ParameterizedTypeReference<>() {};
+
     record Item(@NotBlank String id, String name, int count) {}
 
     interface Client {
         @GetExchange("/{id}")
         Mono<List<Item>> read(@PathVariable String id);
-
-        /** A cookie sends the call through WebClient, which the application may use directly. */
-        @GetExchange("/{id}")
-        Mono<List<Item>> read(@PathVariable String id, @CookieValue String theme);
 
         @GetExchange("/{id}")
         Flux<Item> stream(@PathVariable String id);
@@ -74,14 +73,14 @@ final class WarmUpRoute {
     }
 
     /** The nth call, in a mix that is mostly reads. */
-    static IntFunction<Mono<?>> calls(Client client) {
+    static IntFunction<Mono<?>> calls(Client client, WebClient direct) {
         return n -> switch (n % 8) {
             case 0 -> client.write("id" + n, new Item("id", "name", n));
             case 1, 2 -> client.stream("id" + n).count();
             // A refusal and a new connection, since a flood brings thousands of both at once.
             case 3 -> client.read(REFUSED + n).onErrorComplete();
             case 4 -> client.read(MISSING + n).onErrorComplete();
-            case 5, 6 -> client.read("id" + n, "dark");
+            case 5, 6 -> direct.get().uri("/{id}", "id" + n).retrieve().bodyToMono(ITEMS);
             default -> client.read("id" + n);
         };
     }

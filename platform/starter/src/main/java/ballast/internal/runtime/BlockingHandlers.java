@@ -1,6 +1,6 @@
 package ballast.internal.runtime;
 
-import org.springframework.beans.DirectFieldAccessor;
+import ballast.internal.core.Internals;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.task.AsyncTaskExecutor;
@@ -28,8 +28,8 @@ public final class BlockingHandlers implements WebFluxConfigurer {
     public void configureBlockingExecution(BlockingExecutionConfigurer blocking) {
         PoolExecutor pool = new PoolExecutor();
         // Spring has no getter for it, and a later configurer may yet replace it.
-        SingletonSupplier<Boolean> ownExecutor = SingletonSupplier.of(
-                () -> !pool.equals(new DirectFieldAccessor(blocking).getPropertyValue("executor")));
+        SingletonSupplier<Boolean> ownExecutor =
+                SingletonSupplier.of(() -> !pool.equals(Internals.readNullable(blocking, "executor")));
         blocking.setExecutor(pool)
                 .setControllerMethodPredicate(method -> blocks(method, virtualThreads || ownExecutor.obtain()));
     }
