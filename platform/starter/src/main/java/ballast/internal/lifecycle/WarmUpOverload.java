@@ -17,6 +17,8 @@ import io.netty.channel.EventLoop;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import io.opentelemetry.sdk.trace.export.SpanExporter;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import java.time.Duration;
 import java.util.List;
@@ -87,19 +89,24 @@ final class WarmUpOverload {
         copy.registerResolvableDependency(ApplicationContext.class, application);
         Settings settings =
                 new Binder(new MapConfigurationPropertySource(SETTINGS)).bindOrCreate("ballast", Settings.class);
-        // With no exporter. Some spans are sampled, since that code runs nowhere else in the warm-up.
-        Tracer tracer = SdkTracerProvider.builder()
-                .setSampler(Sampler.traceIdRatioBased(0.1))
-                .build()
-                .get("ballast");
         ContextPropagators propagators =
                 application.getBeanProvider(ContextPropagators.class).getIfAvailable(ContextPropagators::noop);
         add(copy, new RootBeanDefinition(Settings.class, () -> settings));
         add(copy, new RootBeanDefinition(MeterRegistry.class, SimpleMeterRegistry::new));
-        add(copy, new RootBeanDefinition(Tracer.class, () -> tracer));
+        add(copy, new RootBeanDefinition(Tracer.class, WarmUpOverload::tracer));
         add(copy, new RootBeanDefinition(ContextPropagators.class, () -> propagators));
         COPIED.forEach(type -> add(copy, new RootBeanDefinition(type, RootBeanDefinition.AUTOWIRE_CONSTRUCTOR, false)));
         return copy;
+    }
+
+    /** Records some spans, since that code runs nowhere else in the warm-up, and exports none. */
+    static Tracer tracer() {
+        return SdkTracerProvider.builder()
+                .setSampler(Sampler.traceIdRatioBased(0.1))
+                // With no processor, the SDK records nothing.
+                .addSpanProcessor(SimpleSpanProcessor.create(SpanExporter.composite()))
+                .build()
+                .get("ballast");
     }
 
     private static void add(DefaultListableBeanFactory copy, RootBeanDefinition bean) {
