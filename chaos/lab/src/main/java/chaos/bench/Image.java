@@ -132,11 +132,18 @@ public final class Image {
         Files.writeString(folder.resolve("training.env"), """
                 SPRING_PROFILES_ACTIVE=training IDENTITY_CLIENT_ID=training IDENTITY_CLIENT_SECRET=training
                 REDIS_URL=redis://%1$s IDENTITY_URL=http://%1$s DIRECTORY_URL=http://%1$s
-                SERVER_ADDRESS=127.0.0.1 MANAGEMENT_SERVER_ADDRESS=127.0.0.1 SERVER_PORT=0 VITALS_PORT=0
+                SERVER_ADDRESS=127.0.0.1 MANAGEMENT_SERVER_ADDRESS=127.0.0.1 VITALS_PORT=0
                 """.formatted(dependencies));
-        String script = ON_THIS_JVM + "cd \"$1\" && MANAGEMENT_SERVER_PORT=$2 exec ./train";
+        String script = ON_THIS_JVM + "cd \"$1\" && SERVER_PORT=$2 MANAGEMENT_SERVER_PORT=$3 exec ./train";
         String output = Child.output(
-                List.of("sh", "-c", script, Build.JAVA, folder.toString(), "" + Listener.freePort()),
+                List.of(
+                        "sh",
+                        "-c",
+                        script,
+                        Build.JAVA,
+                        folder.toString(),
+                        "" + Listener.freePort(),
+                        "" + Listener.freePort()),
                 Duration.ofMinutes(15));
         if (!Files.exists(folder.resolve("service.aot"))) {
             throw new IllegalStateException(output);
