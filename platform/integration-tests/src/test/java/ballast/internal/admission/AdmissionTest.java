@@ -4,20 +4,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import ballast.internal.core.Cause;
+import ballast.internal.core.Pressure;
 import ballast.internal.core.Problem;
 import ballast.internal.core.RequestContext;
+import ballast.internal.runtime.RequestLoops;
 import ballast.testing.Fixture;
 import ballast.testing.FixtureService;
 import ballast.testing.Response;
 import ballast.testing.Wire;
+import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.http.HttpHeaders;
+import reactor.core.publisher.Mono;
 
 class AdmissionTest {
     @RegisterExtension
@@ -93,6 +100,35 @@ class AdmissionTest {
             failureDelay.learnFrom(ended(200));
         }
         assertThat(delay(failureDelay)).isLessThan(Duration.ofMillis(10));
+    }
+
+    /** In one task of the loop, so that its queue cannot move. */
+    @Test
+    void aRequestThatQueuesBehindALongWaitKnowsOfTheBacklog() {
+        Admission admission = service.bean(Admission.class);
+        EventLoop loop = service.bean(RequestLoops.class).nearest();
+        List<Pressure> seen = CompletableFuture.supplyAsync(
+                        () -> Stream.generate(() -> pressureOnArrival(admission, loop))
+                                .limit(3)
+                                .toList(),
+                        loop)
+                .join();
+
+        assertThat(seen).containsExactly(Pressure.NONE, Pressure.NONE, Pressure.BACKLOG);
+    }
+
+    /** Then keeps the loop busy for longer than the queue's target. */
+    private static Pressure pressureOnArrival(Admission admission, EventLoop loop) {
+        RequestContext request = new RequestContext(io.opentelemetry.context.Context.root(), null, null);
+        admission
+                .run(request, HttpHeaders.EMPTY, loop, Mono::empty)
+                .doFinally(_ -> request.end(0))
+                .subscribe();
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < Duration.ofMillis(60).toNanos()) {
+            // Spins, since BlockHound would stop a wait.
+        }
+        return request.loopPressure();
     }
 
     private static RequestContext ended(int status) {

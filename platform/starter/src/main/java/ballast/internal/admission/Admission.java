@@ -65,14 +65,10 @@ public final class Admission {
     public Mono<Void> run(RequestContext request, HttpHeaders headers, EventExecutor loop, Supplier<Mono<Void>> rest) {
         // Outside an event loop, as in a test with no server, the loop's limiter does not apply.
         LoopLimiter limiter = loop.inEventLoop() ? limiters.get(loop) : null;
-        if (limiter == null) {
+        if (limiter == null || limiter.hasTime()) {
             return withinCap(request, headers, loop, rest);
         }
-        boolean startsNow = limiter.hasTime();
         request.cameThrough(limiter.pressure(request.priority()));
-        if (startsNow) {
-            return withinCap(request, headers, loop, rest);
-        }
         String caller = callerOf(request, headers);
         Problem refusal = turnAway(loop, request.priority(), caller);
         if (refusal != null) {

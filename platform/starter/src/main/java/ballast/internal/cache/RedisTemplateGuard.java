@@ -35,7 +35,10 @@ public final class RedisTemplateGuard implements BeanGuards.Guard {
 
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-        return guard(call.proceed(), call.getMethod().getReturnType());
+        // A subscription is often shared, and outlives the request that began it.
+        return call.getMethod().getName().startsWith("listen")
+                ? call.proceed()
+                : guard(call.proceed(), call.getMethod().getReturnType());
     }
 
     private static @Nullable Object guard(@Nullable Object result, Class<?> declared) {

@@ -6,25 +6,25 @@ package ballast.internal.core;
  */
 public final class UploadTime {
 
-    private static final long NOT_UNDER_WAY = -1;
+    private record State(boolean underWay, long since, long earlier) {}
 
-    private volatile long since = NOT_UNDER_WAY;
-    private volatile long earlier;
+    private static final State NOT_BEGUN = new State(false, 0, 0);
+
+    private volatile State state = NOT_BEGUN;
 
     /** Has no effect if nothing changes. */
     public void setUnderWay(boolean underWay, long now) {
         if (underWay != isUnderWay()) {
-            earlier = until(now);
-            since = underWay ? now : NOT_UNDER_WAY;
+            state = new State(underWay, now, until(now));
         }
     }
 
     public boolean isUnderWay() {
-        return since != NOT_UNDER_WAY;
+        return state.underWay();
     }
 
     public long until(long now) {
-        long start = since;
-        return earlier + (start == NOT_UNDER_WAY ? 0 : now - start);
+        State known = state;
+        return known.earlier() + (known.underWay() ? Math.max(0, now - known.since()) : 0);
     }
 }

@@ -205,7 +205,7 @@ final class AdaptiveLimit implements Server {
             load.accept();
         }
         boolean saturated = saturation != null;
-        boolean pilingUp = !saturated && isPilingUp(closed);
+        boolean pilingUp = !saturated && isPilingUp(closed, now);
         boolean moreLoad = load.hasRisen() || (saturated && reached) || pilingUp;
         if (saturation != null) {
             saturation.record(throughput, closed.mean(), now);
@@ -234,11 +234,17 @@ final class AdaptiveLimit implements Server {
     }
 
     /** At a surge's onset, the few replies are those that got past the backlog, so their latency does not show it. */
-    private boolean isPilingUp(LatencyWindow closed) {
+    private boolean isPilingUp(LatencyWindow closed, double now) {
         return (load.hasRisen() || loopIsBehind)
                 && baseline.latency() < baseline.allowance()
                 && inFlight - inFlightBefore > 4 * closed.servedCount()
-                && inFlight > load.throughput() * baseline.tooSlow();
+                && overdue(now) > load.throughput() * baseline.tooSlow();
+    }
+
+    private long overdue(double now) {
+        return counted.stream()
+                .filter(permit -> now - permit.admittedAt > baseline.goal())
+                .count();
     }
 
     /** A saturated route's latency always includes queueing, so only a probe can check its baseline. */

@@ -78,9 +78,8 @@ public final class LoopLimiter {
         return !hasBacklog() && now - sliceStart < slice;
     }
 
-    /** As of the current slice. */
     public Pressure pressure(Priority priority) {
-        return backlog.of(priority).pressure(socketsSince);
+        return backlog.of(priority).pressure(nanoTime.getAsLong());
     }
 
     public boolean hasBacklog() {

@@ -32,6 +32,7 @@ final class SheddingQueue<W extends Waiter> {
 
     private int abandoned;
     private boolean shedding;
+    private boolean followsShedding;
     private long refusedAt;
     private long abandonedAt;
     private int minLength = MIN_LENGTH;
@@ -90,14 +91,8 @@ final class SheddingQueue<W extends Waiter> {
         }
         arrivals.put(waiter, now);
         order.add(waiter);
-        // The earlier queue has the proof. Waiting for its own would leave as many callers unanswered again.
-        if (!shedding
-                && waiter.earlierPressure() == Pressure.SHEDDING
-                && longestWait(now) > TOLERATED_TARGETS * target) {
-            startShedding(now);
-        }
-        // Shrinks a long queue gradually, as requests arrive. Cutting it at once would drop light callers' requests
-        // too.
+        followsShedding = waiter.earlierPressure() == Pressure.SHEDDING;
+        // Shrinks a long queue as requests arrive. Cutting it short at once would drop light callers' requests too.
         for (int n = 0; n < 2 && arrivals.size() > (shedding ? shortLength() : maxLength); n++) {
             refuse(order.leastDeserving(), now);
         }
@@ -146,7 +141,12 @@ final class SheddingQueue<W extends Waiter> {
             shedding = isShedding(now) && (server.isSaturated() || now - abandonedAt < QueueHistory.SPAN);
             shedding |= server.isSaturated() && history.isFull() && now - refusedAt < QueueHistory.INTERVAL;
         }
-        if (abandoned >= ABANDONED_TO_BE_SURE) {
+        // The queue before this one has its proof. Waiting for another would leave as many callers unanswered again.
+        boolean follows = !shedding
+                && followsShedding
+                && server.mayBeOverloaded()
+                && longestWait(now) > TOLERATED_TARGETS * target;
+        if (follows || abandoned >= ABANDONED_TO_BE_SURE) {
             startShedding(now);
         }
         while (longestWait(now) > MAX_WAIT && !history.spansPause()) {
@@ -155,15 +155,17 @@ final class SheddingQueue<W extends Waiter> {
     }
 
     private void startShedding(long now) {
+        if (!shedding && !history.spansPause()) {
+            // The older half would be abandoned too before arrivals had displaced it.
+            int kept = Math.max(shortLength(), arrivals.size() / 2);
+            while (arrivals.size() > kept) {
+                refuse(order.leastDeserving(), now);
+            }
+        }
         shedding = true;
         abandoned = 0;
         abandonedAt = now;
         refusedAt = now;
-        // The older half would be abandoned too before arrivals had displaced it.
-        int kept = Math.max(shortLength(), arrivals.size() / 2);
-        while (arrivals.size() > kept) {
-            refuse(order.leastDeserving(), now);
-        }
     }
 
     /** The queue's length while shedding: by Little's law, the number served in the target time. */

@@ -10,6 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Times are in seconds. */
 class AdaptiveLimitTest {
@@ -185,7 +186,21 @@ class AdaptiveLimitTest {
             time.advance(0.001);
         }
 
-        assertThat(admitted).isBetween(probed ? 100 : 400, probed ? 250 : 400);
+        assertThat(admitted).isBetween(probed ? 100 : 400, probed ? 300 : 400);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3, 5, 7, 9, 11, 13, 15, 17, 19})
+    void aBurstThatIsServedPromptlyIsNoPileUp(int hundredths) {
+        offer(200, 5 + hundredths / 100.0);
+
+        for (int n = 0; n < 100; n++) {
+            limit.arrived(Pressure.BACKLOG);
+            serve(limit.acquire(time.now()));
+        }
+
+        assertThat(offer(200, 0.5)).isEqualTo(100);
+        assertThat(limit.isSaturated()).isFalse();
     }
 
     private List<Permit> fill(Priority priority) {

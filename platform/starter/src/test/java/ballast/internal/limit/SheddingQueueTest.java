@@ -123,15 +123,31 @@ class SheddingQueueTest {
         assertThat(refused).hasSize(refusals);
     }
 
+    @Test
+    void neitherFurtherHangUpsNorThoseAfterAPauseHalveTheQueue() {
+        add(100, "a");
+        now += SECONDS.toNanos(1);
+        for (int first = 0; first < 6; first += 3) {
+            added.subList(first, first + 3).forEach(waiter -> queue.abandon(waiter, now));
+            queue.shed(now, HEALTHY);
+            now += SECONDS.toNanos(1) * 6 / 10;
+        }
+
+        assertThat(refused).isEmpty();
+    }
+
     @ParameterizedTest
-    @CsvSource({"SHEDDING, 300, 28", "SHEDDING, 200, 0", "BACKLOG, 300, 0"})
-    void aLongQueueShedsOnceTheQueueBeforeItDoes(Pressure pressure, int waited, int refusals) {
+    @CsvSource({"SHEDDING, 300, true, 26", "SHEDDING, 300, false, 0", "SHEDDING, 200, true, 0", "BACKLOG, 300, true, 0"
+    })
+    void aSuspectServersLongQueueShedsOnceTheQueueBeforeItDoes(
+            Pressure pressure, int waited, boolean suspect, int refusals) {
         add(1, "quiet");
         add(50, "a");
         pass(waited, HEALTHY);
 
         earlierPressure = pressure;
         add(1, "a");
+        queue.shed(now, suspect ? SATURATED : HEALTHY);
 
         assertThat(refused).hasSize(refusals).doesNotContain(0);
     }
