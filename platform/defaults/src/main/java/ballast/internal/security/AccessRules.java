@@ -44,8 +44,17 @@ final class AccessRules implements ReactiveAuthorizationManager<ServerWebExchang
     private AccessRules(HeadRules head) {
         forHead = head;
         rules = head.rules().stream()
-                .map(rule -> new Rule(rule.getMatcher(), pathsOf(rule.getMatcher()), rule.getEntry()))
+                .map(rule -> rule(rule.getMatcher(), rule.getEntry()))
                 .toList();
+    }
+
+    /** Spring wraps even a single matcher in an "or", which costs several operators. */
+    private static Rule rule(
+            ServerWebExchangeMatcher matcher, ReactiveAuthorizationManager<AuthorizationContext> access) {
+        List<ServerWebExchangeMatcher> all = matcher.getClass() == OrServerWebExchangeMatcher.class
+                ? Internals.readList(matcher, "matchers")
+                : List.of(matcher);
+        return new Rule(all.size() == 1 ? all.getFirst() : matcher, pathsOf(all), access);
     }
 
     static void install(List<WebFilter> filters) {
@@ -103,10 +112,7 @@ final class AccessRules implements ReactiveAuthorizationManager<ServerWebExchang
         return NO_MATCH;
     }
 
-    private static @Nullable List<PathMatcher> pathsOf(ServerWebExchangeMatcher matcher) {
-        List<ServerWebExchangeMatcher> all = matcher.getClass() == OrServerWebExchangeMatcher.class
-                ? Internals.readList(matcher, "matchers")
-                : List.of(matcher);
+    private static @Nullable List<PathMatcher> pathsOf(List<ServerWebExchangeMatcher> all) {
         if (!all.stream().allMatch(PathPatternParserServerWebExchangeMatcher.class::isInstance)) {
             return null;
         }
