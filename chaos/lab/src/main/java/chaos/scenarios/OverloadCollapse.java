@@ -45,7 +45,11 @@ final class OverloadCollapse extends Surge {
         Call shed = app.get("/work/other").within(seconds(1));
 
         // Throughput can rest at half of capacity for several measurements, until the JSON code's turn to be optimised.
-        IntStream.range(0, 10).forEach(_ -> run.capacity(call.within(seconds(10)), 8));
+        for (int round = 0; round < 10; round++) {
+            run.capacity(call.within(seconds(10)), 8);
+            // As a balancer would. A first probe at the surge's onset would make the JVM discard its compiled code.
+            run.send(app.readiness());
+        }
         double capacity = capacity(run, call);
         surge(run, app, "large replies", call, capacity, 2, shed);
         surge(run, app, "large replies", call, capacity, 3, shed);
