@@ -1,5 +1,6 @@
 package ballast.internal.lifecycle;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -21,11 +22,18 @@ class PlateauTest {
         assertThat(roundsTaken(400, 900, 800, 200, 900, 200, 200, 200, 200)).isEqualTo(8);
     }
 
+    @Test
+    void aSlowCpuGoesOnUntilItIsQuickEnoughOrHasHadSixteenRounds() {
+        assertThat(roundsTaken(600, 590, 580, 570, 560, 550, 540, 490)).isEqualTo(8);
+        assertThat(roundsTaken(600)).isEqualTo(17);
+    }
+
+    /** In milliseconds. The last is repeated. */
     private static int roundsTaken(long... rounds) {
         Plateau plateau = new Plateau();
         int taken = 0;
         while (!plateau.isReached()) {
-            plateau.add(rounds[taken++]);
+            plateau.add(MILLISECONDS.toNanos(rounds[Math.min(taken++, rounds.length - 1)]));
         }
         return taken;
     }
