@@ -1,6 +1,7 @@
 package ballast.internal.lifecycle;
 
 import java.time.Duration;
+import java.util.LongSummaryStatistics;
 
 /**
  * Tells when rounds of equal work have stopped getting much quicker. The large gain, from leaving the interpreter, comes
@@ -13,16 +14,16 @@ final class Plateau {
     private static final double GAIN = 0.2;
     // So that a collection or a slow moment does not end it, while the compilers take half of a single CPU.
     private static final int PATIENCE = 4;
-    // While rounds are this slow, the CPU could not serve a few hundred requests a second beside the compilers.
+    // A CPU whose mean round is longer could not serve a few hundred requests a second beside the compilers.
     private static final Duration SLOW_ROUND = Duration.ofMillis(500);
     private static final int PATIENCE_WHILE_SLOW = 16;
 
     private double toBeat = Double.POSITIVE_INFINITY;
     private int roundsWithoutGain;
-    private boolean slow;
+    private final LongSummaryStatistics rounds = new LongSummaryStatistics();
 
     void add(long nanos) {
-        slow = nanos > SLOW_ROUND.toNanos();
+        rounds.accept(nanos);
         if (nanos < toBeat) {
             toBeat = nanos * (1 - GAIN);
             roundsWithoutGain = 0;
@@ -32,6 +33,7 @@ final class Plateau {
     }
 
     boolean isReached() {
+        boolean slow = rounds.getAverage() > SLOW_ROUND.toNanos();
         return roundsWithoutGain >= (slow ? PATIENCE_WHILE_SLOW : PATIENCE);
     }
 }

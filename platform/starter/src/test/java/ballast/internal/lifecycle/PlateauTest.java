@@ -19,12 +19,12 @@ class PlateauTest {
 
     @Test
     void aSlowMomentNeitherEndsItNorMakesTheNextRoundAGain() {
-        assertThat(roundsTaken(400, 900, 800, 200, 900, 200, 200, 200, 200)).isEqualTo(8);
+        assertThat(roundsTaken(400, 900, 800, 200, 900, 200)).isEqualTo(8);
     }
 
     @Test
     void aSlowCpuGoesOnUntilItIsQuickEnoughOrHasHadSixteenRounds() {
-        assertThat(roundsTaken(600, 590, 580, 570, 560, 550, 540, 490)).isEqualTo(8);
+        assertThat(roundsTaken(560, 540, 520, 500, 480, 460)).isEqualTo(7);
         assertThat(roundsTaken(600)).isEqualTo(17);
     }
 
