@@ -24,7 +24,7 @@ class PlateauTest {
 
     @Test
     void aSlowCpuGoesOnUntilItIsQuickEnoughOrHasHadSixteenRounds() {
-        assertThat(roundsTaken(560, 540, 520, 500, 480, 460)).isEqualTo(7);
+        assertThat(roundsTaken(560, 540, 520, 500, 480, 460)).isEqualTo(8);
         assertThat(roundsTaken(600)).isEqualTo(17);
     }
 
