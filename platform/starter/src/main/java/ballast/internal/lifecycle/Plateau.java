@@ -16,7 +16,8 @@ final class Plateau {
     private static final int PATIENCE = 4;
     // A CPU whose mean round is longer could not serve a few hundred requests a second beside the compilers.
     private static final Duration SLOW_ROUND = Duration.ofMillis(500);
-    private static final int PATIENCE_WHILE_SLOW = 16;
+    // With the first round, 5,000 requests, at which a method is optimised.
+    private static final int ROUNDS_IF_SLOW = 19;
 
     private double toBeat = Double.POSITIVE_INFINITY;
     private int roundsWithoutGain;
@@ -34,6 +35,6 @@ final class Plateau {
 
     boolean isReached() {
         boolean slow = rounds.getAverage() > SLOW_ROUND.toNanos();
-        return roundsWithoutGain >= (slow ? PATIENCE_WHILE_SLOW : PATIENCE);
+        return roundsWithoutGain >= PATIENCE && (!slow || rounds.getCount() >= ROUNDS_IF_SLOW);
     }
 }

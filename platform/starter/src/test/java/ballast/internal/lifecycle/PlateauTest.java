@@ -23,9 +23,9 @@ class PlateauTest {
     }
 
     @Test
-    void aSlowCpuGoesOnUntilItIsQuickEnoughOrHasHadSixteenRounds() {
+    void aSlowCpuGoesOnUntilItIsQuickEnoughOrHasHadNineteenRounds() {
         assertThat(roundsTaken(560, 540, 520, 500, 480, 460)).isEqualTo(8);
-        assertThat(roundsTaken(600)).isEqualTo(17);
+        assertThat(roundsTaken(600)).isEqualTo(19);
     }
 
     /** In milliseconds. The last is repeated. */
