@@ -66,7 +66,8 @@ public final class Image {
     public static Image ofService() {
         return new Image(
                 "service",
-                List.of(Path.of(Build.SERVICE_JAR)),
+                // Boot gives its jar a fixed date. The plain one beside it has the build's.
+                List.of(Path.of(Build.SERVICE_JAR + ".original")),
                 jar -> Child.output(
                         List.of(
                                 Build.JAVA,
